@@ -1,0 +1,1 @@
+"""Settings, URLs, ASGI wiring and the `wirelab` command. No features; may import every app."""

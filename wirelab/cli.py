@@ -1,0 +1,36 @@
+"""The `wirelab` command, which `manage.py` also runs."""
+
+import argparse
+import os
+import sys
+
+from django.core.management import execute_from_command_line
+
+from wirelab.datadir import DataDirError
+
+#: Options of `serve` that decide settings. Django reads settings before a command sees its options.
+SETTING_OPTIONS = {
+    "--host": "WIRELAB_HOST",
+    "--data-dir": "WIRELAB_DATA_DIR",
+    "--course": "WIRELAB_COURSE",
+    "--servers": "WIRELAB_SERVERS",
+}
+
+
+def _export_settings(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(prog="wirelab serve", add_help=False)
+    for option, variable in SETTING_OPTIONS.items():
+        parser.add_argument(option, dest=variable)
+    given, _ = parser.parse_known_args(arguments)
+    os.environ.update({name: value for name, value in vars(given).items() if value is not None})
+
+
+def main() -> None:
+    # Not setdefault: another Django project's variable may be set in the same shell.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "wirelab.settings"
+    if sys.argv[1:2] == ["serve"]:
+        _export_settings(sys.argv[2:])
+    try:
+        execute_from_command_line(["wirelab", *sys.argv[1:]])
+    except DataDirError as error:
+        sys.exit(str(error))

@@ -1,0 +1,119 @@
+"""Every setting comes from the environment; docs/reference.md lists them."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+import platformdirs
+from django.utils.functional import lazy
+
+from wirelab import addresses, datadir
+
+env = environ.Env()
+
+_PACKAGE = Path(__file__).resolve().parent
+# The wheel carries `templates` and `static` inside the package; a checkout has them beside it.
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+
+def _path(name: str) -> Path | None:
+    value = env.str(name, "")
+    return Path(value).expanduser().resolve() if value else None
+
+
+DATA_DIR = _path("WIRELAB_DATA_DIR") or platformdirs.user_data_path("wirelab", appauthor=False)
+COURSE_DIR = _path("WIRELAB_COURSE")
+SERVERS_FILE = _path("WIRELAB_SERVERS")
+SHARED_SERVERS_FILE = _path("WIRELAB_SHARED_SERVERS")
+PUBLIC_URL = env.str("WIRELAB_PUBLIC_URL", "").rstrip("/")
+
+DEBUG = env.bool("WIRELAB_DEBUG", False)
+# Lazy, so that commands which sign nothing (lint, diagram) leave no folder behind.
+SECRET_KEY = env.str("WIRELAB_SECRET_KEY", "") or lazy(datadir.prepare, str)(DATA_DIR)
+
+_public = urlsplit(PUBLIC_URL)
+ALLOWED_HOSTS = addresses.allowed_hosts(env.str("WIRELAB_HOST", ""), _public.hostname)
+CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if PUBLIC_URL else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+CSRF_COOKIE_NAME = "wirelab_csrf"
+CSRF_COOKIE_HTTPONLY = True
+CSRF_FAILURE_VIEW = "wirelab.views.csrf_failure"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024 * 1024
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'none'"],
+        "script-src": ["'self'"],
+        "style-src": ["'self'"],
+        "connect-src": ["'self'"],
+        # A tool's image or sound is shown from the bytes that it sent, never fetched.
+        "img-src": ["'self'", "data:"],
+        "media-src": ["'self'", "data:"],
+        "form-action": ["'self'"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+INSTALLED_APPS = [
+    "wirelab",  # First, so that its `runserver` replaces the one in staticfiles.
+    "lessons",
+    "sandbox",
+    "learners",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "template_partials",
+]
+
+MIDDLEWARE = [
+    "django.middleware.gzip.GZipMiddleware",
+    "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "learners.middleware.learner_middleware",
+]
+
+ROOT_URLCONF = "wirelab.urls"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "OPTIONS": {"context_processors": ["django.template.context_processors.request"]},
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": DATA_DIR / "wirelab.sqlite3",
+        "OPTIONS": {
+            # In WAL mode, NORMAL loses nothing when the process is killed.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 10,
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+
+USE_I18N = False
+USE_TZ = True
+TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    # A 404 or a refused form is the visitor's news, not the operator's.
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

@@ -1,0 +1,11 @@
+from django.urls import include, path
+
+from learners.views import become_owner
+from wirelab import views
+
+urlpatterns = [
+    path("healthz", views.healthz),
+    path("owner/<str:token>", become_owner, name="owner"),
+    path("sandbox/", include("sandbox.urls")),
+    path("", include("lessons.urls")),
+]
