@@ -1,0 +1,182 @@
+"""Checks with a stranger's JSON Schema: nothing is fetched, nothing raises, and all of it ends.
+
+A check that can't be finished (a broken schema, an unknown dialect, a remote `$ref`, too much
+work) blames nobody: `violations` is then empty, and `verdict` is None.
+"""
+
+import json
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from functools import cache, lru_cache
+from itertools import islice
+from typing import Any
+
+import attrs
+import regex
+from jsonschema import Draft202012Validator, ValidationError, validators
+from jsonschema.exceptions import best_match
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import specification_with
+
+from sandbox.wire.subschemas import subschemas
+
+#: Processor time for one check.
+MAX_SECONDS = 0.25
+MAX_PROBLEMS = 10
+#: Compiling `a{1000}` writes it out 1,000 times, and no timeout covers that.
+MAX_REPEATS = 100_000
+
+_deadline: ContextVar[float] = ContextVar("deadline")
+Errors = Iterator[ValidationError]
+
+
+def _time_left() -> float:
+    left = _deadline.get() - time.thread_time()
+    if left <= 0:
+        raise TimeoutError
+    return left
+
+
+def _matches(pattern: str, text: str) -> bool:
+    counts = regex.findall(r"\{\s*(\d+)", pattern)
+    if len(pattern) > 2000 or math.prod(int(count) or 1 for count in counts) > MAX_REPEATS:
+        raise TimeoutError
+    return bool(regex.search(pattern, text, timeout=_time_left()))
+
+
+# jsonschema's own versions of the next keywords use `re`, which can't be interrupted, or compare
+# every pair of items.
+
+
+def _pattern(validator: Any, pattern: str, value: Any, schema: Any) -> Errors:
+    if isinstance(value, str) and not _matches(pattern, value):
+        yield ValidationError(f"{value!r} does not match {pattern!r}")
+
+
+def _pattern_properties(validator: Any, patterns: Any, value: Any, schema: Any) -> Errors:
+    for key in value if isinstance(value, dict) else ():
+        for pattern, subschema in patterns.items():
+            if _matches(pattern, key):
+                yield from validator.descend(value[key], subschema, path=key)
+
+
+def _additional_properties(validator: Any, allowed: Any, value: Any, schema: Any) -> Errors:
+    named, patterns = schema.get("properties", ()), schema.get("patternProperties", ())
+    for key in value if isinstance(value, dict) else ():
+        if key in named or any(_matches(pattern, key) for pattern in patterns):
+            continue
+        if allowed is False:
+            yield ValidationError(f"{key!r} is not an allowed property")
+        else:
+            yield from validator.descend(value[key], allowed, path=key)
+
+
+def _unique_items(validator: Any, wanted: bool, value: Any, schema: Any) -> Errors:
+    items = value if wanted and isinstance(value, list) else []
+    if len({json.dumps(item, sort_keys=True) for item in items}) < len(items):
+        yield ValidationError("the same item appears twice")
+
+
+_BOUNDED = {
+    "pattern": _pattern,
+    "patternProperties": _pattern_properties,
+    "additionalProperties": _additional_properties,
+    "uniqueItems": _unique_items,
+}
+
+
+@cache
+def _bounded(dialect: Any) -> Any:
+    """A validator class like `dialect` that looks at the clock on entering each subschema."""
+    bounded: Any = validators.extend(dialect, _BOUNDED)
+
+    def evolve(self: Any, **changes: Any) -> Any:
+        # The original would switch to an unbounded class wherever a subschema has `$schema`.
+        _time_left()
+        return attrs.evolve(self, **changes)
+
+    bounded.evolve = evolve
+    return bounded
+
+
+def _dialect(schema: Any) -> Any:
+    """jsonschema's class for the schema's dialect, or None if it has none."""
+    if isinstance(schema, dict) and isinstance(schema.get("$schema"), str):
+        return validators.validator_for(schema, default=None)  # type: ignore[arg-type]
+    return Draft202012Validator
+
+
+def _attempt(check: Callable[[], Iterable[str]]) -> list[str] | None:
+    _deadline.set(time.thread_time() + MAX_SECONDS)
+    try:
+        return list(dict.fromkeys(islice(check(), MAX_PROBLEMS)))
+    except Exception:
+        # A schema is a program, and jsonschema lets out whatever running a bad one raises.
+        return None
+
+
+def _sentence(error: ValidationError) -> str:
+    if error.validator == "anyOf":
+        error = best_match([error])
+    text = error.message
+    if len(text) > 160:
+        text = f"{text[:80]}…{text[-70:]}"
+    place = "/".join(str(key)[:60] for key in error.absolute_path)
+    return f"At /{place}, {text}." if place else f"{text[0].upper()}{text[1:]}."
+
+
+@lru_cache(maxsize=256)
+def _validator(text: str) -> Any:
+    if '"unevaluatedProperties"' in text and '"patternProperties"' in text:
+        raise TimeoutError  # Together they reach `re` by a way that can't be replaced.
+    schema = json.loads(text)
+    return _bounded(_dialect(schema))(schema, registry=Registry())
+
+
+def verdict(schema: Any, value: Any) -> list[str] | None:
+    """How the value breaks the schema, a short sentence for each way. None if we can't tell."""
+    return _attempt(lambda: map(_sentence, _validator(json.dumps(schema)).iter_errors(value)))
+
+
+def violations(schema: Any, value: Any) -> list[str]:
+    """The ways in which the value is known to break the schema."""
+    return verdict(schema, value) or []
+
+
+def _dangling_references(schema: Any, dialect: Any) -> Iterator[str]:
+    nodes = list(subschemas(schema))
+    if any(place and "$id" in node for place, node in nodes):
+        return  # Embedded documents each have a `#` of their own.
+    resource = specification_with(dialect.ID_OF(dialect.META_SCHEMA)).create_resource(schema)
+    resolver = Registry().resolver_with_root(resource)
+    for _, node in nodes:
+        _time_left()
+        if str(reference := node.get("$ref")).startswith("#"):
+            try:
+                resolver.lookup(str(reference))
+            except (Unresolvable, TypeError, ValueError):
+                yield f"The $ref {str(reference)[:120]!r} points at nothing in the schema."
+
+
+@lru_cache(maxsize=256)
+def _problems(text: str) -> list[str]:
+    def check() -> Iterable[str]:
+        schema = json.loads(text)
+        dialect = _dialect(schema)
+        errors = _bounded(dialect)(dialect.META_SCHEMA, registry=Registry()).iter_errors(schema)
+        found = [_sentence(error) for error in islice(errors, MAX_PROBLEMS)]
+        return found or _dangling_references(schema, dialect)
+
+    return _attempt(check) or []
+
+
+def schema_problems(schema: Any) -> list[str]:
+    """The ways in which the schema is known to be invalid in its own dialect."""
+    return list(_problems(json.dumps(schema)))
+
+
+def known_dialect(schema: Any) -> bool:
+    return bool(_attempt(lambda: ["known"] if _dialect(schema) else []))
