@@ -8,4 +8,4 @@ import tempfile
 os.environ["WIRELAB_DATA_DIR"] = tempfile.mkdtemp(prefix="wirelab-tests-")
 atexit.register(shutil.rmtree, os.environ["WIRELAB_DATA_DIR"], ignore_errors=True)
 
-from wirelab.settings import *  # noqa: F403
+from wirelab.settings import *  # noqa: E402, F403

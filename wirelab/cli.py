@@ -10,7 +10,6 @@ from wirelab.datadir import DataDirError
 
 #: Options of `serve` that decide settings. Django reads settings before a command sees its options.
 SETTING_OPTIONS = {
-    "--host": "WIRELAB_HOST",
     "--data-dir": "WIRELAB_DATA_DIR",
     "--course": "WIRELAB_COURSE",
     "--servers": "WIRELAB_SERVERS",

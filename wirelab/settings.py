@@ -23,6 +23,7 @@ def _path(name: str) -> Path | None:
 
 DATA_DIR = _path("WIRELAB_DATA_DIR") or platformdirs.user_data_path("wirelab", appauthor=False)
 COURSE_DIR = _path("WIRELAB_COURSE")
+EXTRA_COURSE_DIR = _path("WIRELAB_EXTRA_COURSE")
 SERVERS_FILE = _path("WIRELAB_SERVERS")
 SHARED_SERVERS_FILE = _path("WIRELAB_SHARED_SERVERS")
 PUBLIC_URL = env.str("WIRELAB_PUBLIC_URL", "").rstrip("/")
@@ -32,7 +33,10 @@ DEBUG = env.bool("WIRELAB_DEBUG", False)
 SECRET_KEY = env.str("WIRELAB_SECRET_KEY", "") or lazy(datadir.prepare, str)(DATA_DIR)
 
 _public = urlsplit(PUBLIC_URL)
-ALLOWED_HOSTS = addresses.allowed_hosts(env.str("WIRELAB_HOST", ""), _public.hostname)
+# `serve` adds the addresses that it listens on.
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if _public.hostname:
+    ALLOWED_HOSTS.append(addresses.in_url(_public.hostname))
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 CSRF_COOKIE_NAME = "wirelab_csrf"
@@ -87,7 +91,7 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_ASSETS / "static"]
+STATICFILES_DIRS = [_ASSETS / "static", _PACKAGE.parent / "sandbox/wire/diagram/static"]
 
 DATABASES = {
     "default": {

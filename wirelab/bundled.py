@@ -1,0 +1,47 @@
+"""The bundled MCP servers, mounted in the site."""
+
+import asyncio
+import importlib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+
+class BundledServers:
+    """Loads in the background, because the SDK takes a second to import and no page needs it."""
+
+    _app: asyncio.Future[ASGIApp]
+
+    @staticmethod
+    def serves(path: str) -> bool:
+        return path.rstrip("/") == "/mcp" or path.startswith(("/servers/", "/.well-known/"))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = await asyncio.shield(self._app)
+        await app(scope, receive, send)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        self._app = asyncio.get_running_loop().create_future()
+        stop = asyncio.Event()
+        task = asyncio.create_task(self._run(stop))
+        try:
+            yield
+        finally:
+            stop.set()
+            await task
+
+    async def _run(self, stop: asyncio.Event) -> None:
+        try:
+            await asyncio.to_thread(importlib.import_module, "reference_server.app")
+            from reference_server.app import create_app
+
+            app = create_app(check_origin=False)
+            async with app.running():
+                self._app.set_result(app)
+                await stop.wait()
+        except Exception as error:
+            if self._app.done():
+                raise
+            self._app.set_exception(error)

@@ -1,0 +1,72 @@
+"""Which part of the process answers: pages, sockets, static files or the bundled servers."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, cast
+
+from channels.generic.websocket import AsyncWebsocketConsumer
+from channels.routing import URLRouter
+from channels.sessions import CookieMiddleware
+from django.conf import settings
+from django.contrib.staticfiles.finders import get_finders
+from django.core.handlers.asgi import ASGIHandler
+from django.urls import re_path
+from servestatic import ServeStaticASGI
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.routing import Router
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+import lessons.routing
+import sandbox.routing
+from wirelab.bundled import BundledServers
+from wirelab.guard import guarded
+
+
+class NoSuchSocket(AsyncWebsocketConsumer):
+    async def connect(self) -> None:
+        await self.close()
+
+
+def _static_files() -> ASGIApp:
+    """Served from where they are installed, so there is no collectstatic step."""
+    files = ServeStaticASGI(None, autorefresh=settings.DEBUG, allow_all_origins=False)
+    for finder in get_finders():
+        for storage in cast(Any, finder).storages.values():
+            files.add_files(storage.location, prefix=settings.STATIC_URL)
+    return GZipMiddleware(files)
+
+
+_socket_routes: list[Any] = [
+    *sandbox.routing.sockets,
+    *lessons.routing.sockets,
+    re_path("", cast(Any, NoSuchSocket.as_asgi())),
+]
+_sockets = cast(ASGIApp, CookieMiddleware(URLRouter(_socket_routes)))
+_pages = cast(ASGIApp, ASGIHandler())
+_static = _static_files()
+_servers = BundledServers()
+
+
+@guarded
+async def _connection(scope: Scope, receive: Receive, send: Send) -> None:
+    app = _pages
+    if scope["type"] == "websocket":
+        app = _sockets
+    elif _servers.serves(scope["path"]):
+        app = _servers
+    elif scope["path"].startswith(settings.STATIC_URL):
+        app = _static
+    await app(scope, receive, send)
+
+
+@asynccontextmanager
+async def _services(app: object) -> AsyncIterator[None]:
+    async with _servers.running(), sandbox.routing.running(), lessons.routing.running():
+        yield
+
+
+_lifespan = Router(lifespan=_services).lifespan
+
+
+async def application(scope: Scope, receive: Receive, send: Send) -> None:
+    await (_lifespan if scope["type"] == "lifespan" else _connection)(scope, receive, send)

@@ -1,0 +1,96 @@
+"""Starting the site: what `serve` and `runserver` share."""
+
+import contextlib
+import errno
+import socket
+import webbrowser
+from collections.abc import Callable
+
+import uvicorn
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.urls import reverse
+
+from learners.models import OwnerLink
+from wirelab import addresses, datadir
+
+#: The largest message that a browser may send over a socket.
+MAX_SOCKET_MESSAGE = 4 * 1024 * 1024
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server(
+            (host, port), family=family, backlog=2048, dualstack_ipv6=host == "::"
+        )
+    except OverflowError:
+        raise CommandError(f"{port} is not a port; choose one from 1 to 65535.") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise CommandError(
+                f"Port {port} is already in use; stop what is using it, or choose another port, "
+                f"as in `wirelab serve --port {port % 65535 + 1}`."
+            ) from None
+        cause = (error.strerror or str(error)).partition(" (while")[0]
+        raise CommandError(f"Wirelab can't listen on {host}, port {port} ({cause}).") from None
+
+
+def _open_database() -> str:
+    """Bring the database up to date. Returns a new owner token."""
+    datadir.prepare(settings.DATA_DIR)
+    try:
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)
+        return OwnerLink.objects.issue()
+    except DatabaseError as error:
+        raise CommandError(
+            f"Wirelab can't use its database in {settings.DATA_DIR} ({error}); "
+            "mend that, or choose another folder with --data-dir."
+        ) from None
+    finally:
+        connection.close()
+
+
+class _Server(uvicorn.Server):
+    on_start: Callable[[], None]
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        if self.started:
+            self.on_start()
+
+
+def serve(host: str, port: int, *, open_browser: bool) -> None:
+    with _listen(host, port) as listener:
+        token = _open_database()
+        hosts = addresses.reachable_at(host)
+        settings.ALLOWED_HOSTS.extend(hosts)
+        here, *elsewhere = (f"http://{name}:{listener.getsockname()[1]}" for name in hosts)
+        owner_link = (settings.PUBLIC_URL or here) + reverse("owner", args=[token])
+
+        def announce() -> None:
+            print(f"Wirelab is running at {here}/ (Ctrl+C stops it)")
+            for address in [settings.PUBLIC_URL] if settings.PUBLIC_URL else elsewhere:
+                print(f"Others can reach it at {address}/")
+            print(f"Owner link, good for one browser: {owner_link}", flush=True)
+            if open_browser:
+                webbrowser.open(owner_link)
+
+        server = _Server(
+            uvicorn.Config(
+                "wirelab.asgi:application",
+                lifespan="on",
+                log_config=None,
+                access_log=False,  # Paths hold owner links and private addresses.
+                server_header=False,
+                ws_max_size=MAX_SOCKET_MESSAGE,
+                timeout_graceful_shutdown=2,
+            )
+        )
+        server.on_start = announce
+        with contextlib.suppress(KeyboardInterrupt):
+            server.run([listener])
