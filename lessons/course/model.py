@@ -62,7 +62,9 @@ class Exchange:
     line: int
     steps: "tuple[Step, ...]"
     #: The line of each key in the block, by the path that leads to it.
-    lines: Mapping[tuple[str | int, ...], int] = field(default_factory=dict, repr=False)
+    lines: Mapping[tuple[str | int, ...], int] = field(
+        default_factory=dict, repr=False, compare=False
+    )
 
 
 @dataclass(frozen=True)
@@ -127,8 +129,8 @@ class Body:
     quiz_heading: Heading | None = None
     questions: tuple[Question, ...] = ()
     after_quiz: tuple[Part, ...] = ()
-    #: True if the lesson is broken, and `parts` only says so.
-    placeholder: bool = False
+    #: For a broken lesson, whose `parts` only say so: what could be read, for `checkcourse`.
+    withheld: "Body | None" = None
     assets: Mapping[str, Path] = field(default_factory=dict)
     anchors: frozenset[str] = frozenset()
     links: tuple[Link, ...] = ()
@@ -136,6 +138,10 @@ class Body:
     #: Those outside the quiz.
     exchanges: tuple[Exchange, ...] = ()
     problems: tuple[Problem, ...] = ()
+
+    @property
+    def placeholder(self) -> bool:
+        return self.withheld is not None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

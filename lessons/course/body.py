@@ -1,0 +1,132 @@
+"""Renders a lesson's body, once, when it is first wanted."""
+
+import html
+import re
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+from lessons.course import blocks, quiz, spec
+from lessons.course.links import Linker, Surroundings
+from lessons.course.markup.structure import walk
+from lessons.course.mistakes import Mistake, Report
+from lessons.course.model import Body, Exchange, Option, Question, fingerprint, stamp
+from lessons.course.page import PageWriter
+from lessons.course.source import Source
+
+_ANCHOR = re.compile(r'<\w[^<>]* (?:id|name)="([^"]+)"')
+
+
+class Rendering:
+    """One version of one lesson."""
+
+    def __init__(self, source: Source, around: Surroundings, id: str) -> None:
+        self.source, self.around, self.id = source, around, id
+        self._body: Body | None = None
+        self._consulted: dict[Path, tuple[int, ...]] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def is_done(self) -> bool:
+        return self._body is not None
+
+    def is_current(self, source: Source, around: Surroundings, id: str) -> bool:
+        unchanged = all(stamp(path) == seen for path, seen in self._consulted.items())
+        return unchanged and (source, id, around) == (self.source, self.id, self.around)
+
+    @property
+    def body(self) -> Body:
+        with self._lock:
+            if self._body is None:
+                report = Report(self.source.path, list(self.source.report.problems))
+                linker = Linker(self.source, self.around, report)
+                self._body = _render(self.source, self.id, blocks.Context(linker, report))
+                self._consulted = linker.consulted
+            return self._body
+
+
+def _render(source: Source, id: str, context: blocks.Context) -> Body:
+    try:
+        body = _write(source, id, context)
+    except RecursionError:
+        context.report.add(1, "Its markup is nested too deeply to read. Simplify it.", "broken")
+        body = Body()
+    body = replace(body, problems=tuple(sorted(set(context.report.problems))))
+    if not context.report.broken:
+        return body
+    return Body(
+        parts=(blocks.template("placeholder"),),
+        withheld=body,
+        problems=body.problems,
+    )
+
+
+def _write(source: Source, id: str, context: blocks.Context) -> Body:
+    writer, linker = PageWriter(source.document, context), context.linker
+    title = source.title_heading and writer.add_heading(source.title_heading)
+    parts = writer.parts(source.before)
+    quiz_heading = source.quiz_heading and writer.add_heading(source.quiz_heading)
+    parts += writer.parts(source.quiz_intro)
+    after_quiz = writer.parts(source.after)
+    toc = tuple(heading for heading in writer.headings if heading.level <= 3 and heading != title)
+    questions = []
+    for draft in source.questions:
+        with context.report.catching():
+            question = _question(draft, writer)
+            competencies = draft.competencies or source.meta.competencies
+            questions.append(replace(question, lesson_id=id, competencies=competencies))
+    objectives = tuple(map(writer.inline, source.meta.objectives))
+    text = "".join(part for part in parts + after_quiz if isinstance(part, str))
+    anchors = {*map(html.unescape, _ANCHOR.findall(text)), *(h.id for h in writer.headings)}
+    return Body(
+        objectives=objectives,
+        spec=tuple(spec.link(link.target.removeprefix("spec:")) for link in source.meta.spec),
+        toc=tuple(replace(heading, level=max(heading.level, 2)) for heading in toc),
+        parts=parts,
+        quiz_heading=quiz_heading,
+        questions=tuple(questions),
+        after_quiz=after_quiz,
+        assets=linker.assets,
+        anchors=frozenset(anchors),
+        links=tuple(dict.fromkeys([*source.meta.spec, *linker.links])),
+        examples=tuple(context.examples),
+        exchanges=tuple(part for part in parts + after_quiz if isinstance(part, Exchange)),
+    )
+
+
+def _question(draft: quiz.Draft, writer: PageWriter) -> Question:
+    parts = writer.parts(draft.body)
+    live = [part for part in parts if not isinstance(part, str)]
+    if len(live) > 1:
+        raise Mistake(live[1].line, "A question holds one `mcp` block. Make these its `steps`.")
+    options: dict[str, Option] = {}
+    for written in draft.options:
+        option = _option(written, writer)
+        if options.setdefault(option.id, option) is not option:
+            raise Mistake(option.line, "This option repeats another. Reword it, or remove it.")
+    return Question(
+        id=draft.id,
+        kind=draft.kind,
+        prompt_html=writer.inline(draft.prompt),
+        body_html="".join(part for part in parts if isinstance(part, str)).strip(),
+        options=tuple(options.values()),
+        answers=tuple(writer.plain(answer) or answer for answer in draft.answers),
+        explanation_html=writer.html(draft.explanation),
+        pinned=draft.pinned,
+        exchange=live[0] if live else None,
+        answer_path=draft.answer_path,
+        line=draft.line,
+    )
+
+
+def _option(written: quiz.DraftOption, writer: PageWriter) -> Option:
+    content = written.content
+    one_line = [node.kind for node in content] == ["paragraph"]
+    return Option(
+        id=fingerprint(" ".join(word for node in walk(content) for word in node.text.split())),
+        html=writer.inline(content[0].text) if one_line else writer.html(content),
+        correct=bool(written.ticked),
+        explanation_html=writer.html(written.explanation),
+        line=written.line,
+        expect=written.expect,
+    )

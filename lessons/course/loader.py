@@ -1,0 +1,189 @@
+"""Builds a `Course` from folders, again and again, redoing only what has changed."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from lessons.course import identity, names, source
+from lessons.course.body import Rendering
+from lessons.course.folder import TrackFolder, find_tracks
+from lessons.course.links import Surroundings
+from lessons.course.model import Course, Lesson, Problem, Track, lesson_url, stamp
+from lessons.course.source import Source
+
+
+def load(*roots: Path) -> Course:
+    return Loader(roots).load()
+
+
+class Loader:
+    """Not thread-safe, though the courses that it returns are."""
+
+    def __init__(self, roots: Sequence[Path], ledger: identity.Ledger | None = None) -> None:
+        self.roots = list(dict.fromkeys(root.resolve() for root in roots))
+        self.ledger = ledger or {}
+        self._latest: dict[Path, Rendering] = {}
+        #: What learners see: the latest version of each file, unless that is broken.
+        self._shown: dict[Path, Rendering] = {}
+
+    def load(self) -> Course:
+        problems: list[Problem] = []
+        folders = [folder for root in self.roots for folder in find_tracks(root, problems)]
+        sources = {path: self._read(path) for folder in folders for path in folder.files}
+        # A file that is broken now keeps the id and role that it had.
+        good = {path: self._last_good(sources[path]) for path in sources}
+        track_slugs = _track_slugs(folders)
+        places = _places(folders, track_slugs)
+        ids = self._ids(good, places, problems)
+        slugs = _slugs({path: places[path] for path in good if not good[path].meta.exam})
+        urls = _urls(folders, slugs)
+
+        latest, shown, tracks, banks = {}, {}, [], []
+        for folder in folders:
+            position = self.roots.index(folder.root)
+            around = Surroundings(folder.root, f"~{position}/" if position else "", urls)
+            lessons = []
+            for path in folder.files:
+                latest[path], shown[path] = self._render(sources[path], around, ids[path])
+                lesson = _lesson(shown[path], latest[path], ids[path], slugs.get(path, ids[path]))
+                (lessons if path in slugs else banks).append(lesson)
+            if lessons:
+                title, summary = _describe(folder, problems)
+                tracks.append(Track(track_slugs[folder.path], title, summary, tuple(lessons)))
+        self._latest, self._shown = latest, shown
+        return Course(tuple(tracks), tuple(banks), _Assets(list(shown.values())), (*set(problems),))
+
+    def _read(self, path: Path) -> Source:
+        known = self._latest.get(path)
+        return known.source if known and known.source.stamp == stamp(path) else source.read(path)
+
+    def _last_good(self, latest: Source) -> Source:
+        known = self._shown.get(latest.path)
+        return known.source if known and latest.report.broken else latest
+
+    def _render(
+        self, current: Source, around: Surroundings, id: str
+    ) -> tuple[Rendering, Rendering]:
+        """The latest version, and the one to show."""
+        known, shown = self._latest.get(current.path), self._shown.get(current.path)
+        if known and shown and known.is_current(current, around, id):
+            return known, shown
+        latest = Rendering(current, around, id)
+        if known and shown and known.is_current(current, known.around, id) and known is shown:
+            return latest, latest  # Only other lessons changed, which cannot break this one.
+        if shown and latest.body.placeholder and not shown.body.placeholder:
+            return latest, shown
+        return latest, latest
+
+    def _ids(
+        self, sources: Mapping[Path, Source], places: Mapping[Path, str], problems: list[Problem]
+    ) -> dict[Path, str]:
+        holders: dict[str, Path] = {}
+        # A lesson that had its id before keeps it from a copy made since.
+        had = {path: shown.id for path, shown in self._shown.items()}
+        for path in sorted(sources, key=lambda path: had.get(path) != sources[path].meta.id):
+            meta = sources[path].meta
+            if meta.id and (first := holders.setdefault(meta.id, path)) != path:
+                message = f"`{first.name}` also has the id `{meta.id}`. Give this file another."
+                problems.append(Problem(path, meta.id_line, message))
+        ids = {path: id for id, path in holders.items()}
+        unnamed = {places[path]: path for path in sources if path not in ids}
+        assigned = identity.assign(list(unnamed), holders, self.ledger)
+        for place, id in assigned.items():
+            ids[unnamed[place]] = id
+            if not place.partition("/")[2].startswith(id) and not sources[unnamed[place]].meta.id:
+                message = (
+                    "Another lesson has this file's name. So that learners' history stays with "
+                    f"this one wherever the course is served, add `id: {id}` to its front matter."
+                )
+                problems.append(Problem(unnamed[place], 1, message, "warning"))
+        return ids
+
+
+def _track_slugs(folders: list[TrackFolder]) -> dict[Path, str]:
+    slugs: dict[Path, str] = {}
+    for folder in folders:
+        name = "course" if folder.path == folder.root else names.file_slug(folder.path.name)
+        slugs[folder.path] = names.unused(name, slugs.values())
+    return slugs
+
+
+def _places(folders: list[TrackFolder], track_slugs: Mapping[Path, str]) -> dict[Path, str]:
+    paths: dict[str, Path] = {}
+    for folder in folders:
+        for path in folder.files:
+            place = f"{track_slugs[folder.path]}/{names.file_slug(path.stem)}"
+            paths[names.unused(place, paths)] = path
+    return {path: place for place, path in paths.items()}
+
+
+def _slugs(places: Mapping[Path, str]) -> dict[Path, str]:
+    plain = {path: place.partition("/")[2] for path, place in places.items()}
+    uses = Counter(plain.values())
+    paths = {name: path for path, name in plain.items() if uses[name] == 1}
+    for path, name in plain.items():
+        if uses[name] > 1:
+            paths[names.unused(places[path].replace("/", "-"), paths)] = path
+    return {path: slug for slug, path in paths.items()}
+
+
+def _urls(folders: list[TrackFolder], slugs: Mapping[Path, str]) -> dict[Path, str]:
+    urls = {path: lesson_url(slug) for path, slug in slugs.items()}
+    for folder in folders:
+        if first := next((urls[path] for path in folder.files if path in urls), None):
+            urls[folder.path] = urls[folder.index or folder.path] = first
+    return urls
+
+
+def _describe(folder: TrackFolder, problems: list[Problem]) -> tuple[str, str]:
+    """A track's title and summary."""
+    title = names.file_title(folder.path.name)
+    if not folder.index:
+        return title, ""
+    index = source.read(folder.index)
+    problems += index.report.problems
+    paragraph = next((node.text for node in index.before if node.kind == "paragraph"), "")
+    titled = index.meta.title or any(node.level == 1 for node in index.document)
+    summary = "" if index.report.broken else source.plain(index.meta.summary or paragraph)
+    return index.title if titled else title, summary
+
+
+def _lesson(shown: Rendering, latest: Rendering, id: str, slug: str) -> Lesson:
+    file = shown.source
+    return Lesson(
+        id=id,
+        slug=slug,
+        path=file.path,
+        title=file.title,
+        summary=source.plain(file.meta.summary),
+        minutes=file.minutes,
+        competencies=file.meta.competencies,
+        question_ids=() if file.report.broken else tuple(draft.id for draft in file.questions),
+        render=lambda: replace(shown.body, problems=latest.body.problems),
+    )
+
+
+class _Assets(Mapping[str, Path]):
+    """Finds a file without rendering the lessons that cannot have asked for it."""
+
+    def __init__(self, renderings: list[Rendering]) -> None:
+        self._renderings = renderings
+
+    def __getitem__(self, name: str) -> Path:
+        # A page is rendered before a browser asks for its images, so this is nearly always enough.
+        for rendering in self._renderings:
+            if rendering.is_done and name in rendering.body.assets:
+                return rendering.body.assets[name]
+        return self._all[name]
+
+    @cached_property
+    def _all(self) -> dict[str, Path]:
+        return {name: file for r in self._renderings for name, file in r.body.assets.items()}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
