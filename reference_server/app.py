@@ -46,8 +46,7 @@ class ReferenceApp:
         async with AsyncExitStack() as stack:
             stack.callback(self._apps.clear)
             for row in [self._only] if self._only else catalog.BUNDLED.values():
-                if row.source.exists():  # TEMP
-                    self._apps[row.name] = await stack.enter_async_context(_open(row))
+                self._apps[row.name] = await stack.enter_async_context(_open(row))
             yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

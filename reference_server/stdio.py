@@ -5,7 +5,6 @@ without `_meta` lock the process into the legacy era. Learners send both on purp
 """
 
 import os
-from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, BinaryIO
@@ -20,13 +19,11 @@ from mcp_types import jsonrpc_message_adapter
 from reference_server import catalog, loopback
 from reference_server.kit import messages, pages
 from reference_server.kit.messages import Json, Refusal
+from reference_server.kit.sabotage import Tamper
 from reference_server.kit.users import User, caller
 
 #: After the input ends, how long answers may still take. It lets `echo … | server` work.
 GRACE_SECONDS = 0.25
-
-#: Gives the lines to write in place of the response to a request.
-Tamper = Callable[[Json, Json], AsyncIterator[str]]
 
 
 def serve(name: str) -> None:

@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -11,7 +11,7 @@ from typing import Any
 from jsonschema import Draft202012Validator
 from mcp import MCPError
 from mcp.server.caching import CacheHint
-from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
+from mcp.server.context import CallNext, HandlerResult, ServerMiddleware, ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.mcpserver import AESGCMRequestStateCodec, Context, MCPServer, RequestStateSecurity
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
@@ -62,9 +62,10 @@ class ExampleServer(MCPServer[Any]):
         self,
         name: str,
         *,
-        page_size: int = 100,
+        page_sizes: Mapping[str, int] | None = None,
         cache_hints: Mapping[str, CacheHint] | None = None,
         read_hints: Mapping[str, CacheHint] | None = None,
+        middleware: Sequence[ServerMiddleware[Any]] = (),
         **options: Any,
     ) -> None:
         hints: dict[Any, CacheHint] = {**_CACHE_HINTS, **(cache_hints or {})}
@@ -77,7 +78,7 @@ class ExampleServer(MCPServer[Any]):
             request_state_security=RequestStateSecurity(
                 codec=_ProcessCodec(), bind_principal=lambda _: caller.get().key
             ),
-            middleware=[Pages(page_size), self._refine],
+            middleware=[*middleware, Pages(page_sizes or {}), self._refine],
             **options,
         )
         self._read_hints = read_hints or {}
@@ -102,7 +103,7 @@ class ExampleServer(MCPServer[Any]):
 
     def add_tool(self, fn: Callable[..., Any], *args: Any, **options: Any) -> None:
         options["description"] = options.get("description") or " ".join((fn.__doc__ or "").split())
-        if inspect.signature(fn).return_annotation is str:
+        if inspect.signature(fn).return_annotation in (str, str | InputRequiredResult):
             options["structured_output"] = False  # Plain text needs no {"result": …} around it.
         super().add_tool(fn, *args, **options)
 

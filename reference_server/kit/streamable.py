@@ -39,7 +39,8 @@ async def streamable_http(server: ExampleServer, era: Era) -> AsyncIterator[ASGI
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         if not scope["path"].endswith(("/mcp", "/mcp/")):
-            return await pages(scope, receive, send)
+            await pages(scope, receive, send)
+            return
         headers = Headers(scope=scope)
         message: Json = {}
         if scope["method"] == "POST":
