@@ -16,9 +16,9 @@ def badge_width(arrow: Arrow) -> int:
 
 
 class Columns:
-    """Lifelines spaced for labels that wrap at `measure`."""
+    """Lifelines spaced for labels that wrap at `measure`, with `spare` pixels shared out."""
 
-    def __init__(self, diagram: Diagram, measure: float) -> None:
+    def __init__(self, diagram: Diagram, measure: float, spare: float = 0) -> None:
         self.measure = measure
         self.parties = parties = diagram.participants
         self.names = {party: self._name(party) for party in parties}
@@ -46,19 +46,21 @@ class Columns:
         for first, last, width in sorted(needs, key=lambda need: need[1] - need[0]):
             if first >= 0 and last <= len(gaps) and (lack := width - sum(gaps[first:last])) > 0:
                 gaps[first:last] = [gap + lack / (last - first) for gap in gaps[first:last]]
+        gaps = [gap + spare / len(gaps) for gap in gaps]
         self.x = {party: round(sum(gaps[: place[party]])) for party in parties}
 
     def _name(self, party: Participant) -> list[str]:
         longest_word = min(NAME.widest(party.label.split()), 160)
-        return NAME.wrap(party.label, max(self.measure * 0.5, longest_word))
+        share = min(560 / len(self.parties) - 16, 180)
+        return NAME.wrap(party.label, max(self.measure * 0.5, longest_word, share))
 
     def head_width(self, party: Participant) -> float:
         return max(NAME.widest(self.names[party]) + 16 + ICON * party.actor, 64)
 
     def wrap(self, label: str, font: Font, room: float = 0) -> list[str]:
-        """A label wrapped to the measure, or to `room` if there is more. Fair words stay whole."""
+        """A label wrapped to `room`, or else to the measure. Words of fair length stay whole."""
         longest_word = min(font.widest(label.split()), self.measure * 1.25)
-        return font.wrap(label, max(self.measure, longest_word, room))
+        return font.balance(label, max(room or self.measure, longest_word))
 
     def width(self, label: str, font: Font) -> float:
         return font.widest(self.wrap(label, font))

@@ -25,6 +25,8 @@ from sandbox.wire.diagram.text import LABEL, NAME, PROSE
 #: A lesson's column. Labels wrap at ever shorter measures until the picture fits it.
 COLUMN = 680
 _MEASURES = (400, 320, 260, 220, 190, 160, 135, 115, 95)
+#: The measure of a picture that will have to scroll anyway.
+_SCROLLING = 135
 #: The stylesheet has a class for each: the picture shrinks to that width, and then scrolls.
 _FLOORS = (320, 400, 480, 560, 640)
 _MARGIN = 8
@@ -59,16 +61,17 @@ def mermaid_svg(text: str) -> str:
 
 
 def _fitted(diagram: Diagram) -> "_Picture":
-    tried = []
+    """The picture with the least wrapping that fits the column, if any does."""
     for measure in _MEASURES:
         columns = Columns(diagram, measure)
-        if max(columns.x.values()) < COLUMN or measure <= _MEASURES[-2]:
-            tried.append(_Picture(diagram, columns))
-            if tried[-1].width <= COLUMN:
-                return tried[-1]
-    # None fits. Take the narrowest, unless it gains next to nothing by its extra wrapping.
-    narrowest = min(picture.width for picture in tried)
-    return next(picture for picture in tried if picture.width <= narrowest * 1.03)
+        if max(columns.x.values()) > COLUMN:
+            continue
+        picture = _Picture(diagram, columns)
+        if picture.width <= COLUMN:
+            # What is left of the column may spare the labels some of their wrapping.
+            wider = _Picture(diagram, Columns(diagram, measure, COLUMN - picture.width - 2))
+            return wider if wider.width <= COLUMN and wider.height < picture.height else picture
+    return _Picture(diagram, Columns(diagram, _SCROLLING))
 
 
 class _Picture:
@@ -85,6 +88,7 @@ class _Picture:
         self.gone: dict[Participant, float] = {}
         self.edges: dict[int, tuple[int, int]] = {}
         self.arrows = 0
+        self.dry = False
         self.head_height = max(map(len, columns.names.values())) * NAME.leading + 15
 
         self.y = self.anchor = 0.0
@@ -172,6 +176,8 @@ class _Picture:
                     self.note(step)
                 case Activation():
                     self.activation(step)
+                case Frame() if self.dry:
+                    self.skip(step)
                 case Frame():
                     self.frame(step)
 
@@ -201,7 +207,7 @@ class _Picture:
             start += clearance if arrow.creates is source else 0
             end -= clearance if arrow.creates is target and not to_self else 0
         badge = badge_width(arrow)
-        room = 0 if to_self else abs(end - start) - 2 * PAD - badge
+        room = 0 if to_self else max(abs(end - start) - 2 * PAD - badge, 1)
         lines = self.columns.wrap(arrow.label, LABEL, room)
         width, top = LABEL.widest(lines), self.y + 9
         y = top + len(lines) * LABEL.leading + 4
@@ -246,13 +252,19 @@ class _Picture:
 
     def note(self, note: Note) -> None:
         xs = [self.x[party] for party in note.parties]
-        span = max(xs) - min(xs) + 48 if note.place == "over" else 0
-        # A note over one lifeline may reach across its neighbours, but not widen the picture.
-        middle = (min(xs) + max(xs)) / 2
-        free = min(2 * min(middle, max(self.x.values()) - middle) + 48, 320) if span else 0
-        lines = self.columns.wrap(note.label, PROSE, max(span, free) - 2 * PAD)
-        width = 2 * ceil(max(PROSE.widest(lines) + 2 * PAD, span) / 2)
-        if note.place != "over":
+        first, last = min(xs), max(xs)
+        middle = (first + last) / 2
+        if note.place == "over":
+            # It may reach over the lifelines next to it, but only so far out of the picture.
+            reach = min(self.columns.measure, 200) / 2
+            low, high = -reach, max(self.x.values()) + reach
+            room = min(2 * min(middle - low, high - middle) + 60, high - low, 320)
+            lines = self.columns.wrap(note.label, PROSE, max(room, last - first + 48) - 2 * PAD)
+            width = 2 * ceil(max(PROSE.widest(lines) + 2 * PAD, last - first + 48) / 2)
+            middle = max(min(middle, high - width / 2), low + width / 2)
+        else:
+            lines = self.columns.wrap(note.label, PROSE)
+            width = 2 * ceil(PROSE.widest(lines) / 2 + PAD)
             middle += (width / 2 + PAD + 2) * (1 if note.place == "right of" else -1)
         top, height = self.y + 11, len(lines) * PROSE.leading + 12
         self.occupy(middle, width)
@@ -301,13 +313,21 @@ class _Picture:
         self.back.insert(layer, outline)
         self.left, self.right = min(outer[0], left), max(outer[1], right)
 
+    def skip(self, frame: Frame) -> None:
+        """What a dry run needs of an inner frame: its edges, and who is active after it."""
+        left, right = self.frame_edges(frame)
+        self.occupy((left + right) / 2, right - left)
+        for step in walk([frame]):
+            if isinstance(step, Activation):
+                self.activation(step)
+
     def frame_edges(self, frame: Frame) -> tuple[int, int]:
         """A frame's heading wraps to its width, so that is found first, in a dry run."""
         if id(frame) not in self.edges:
             dry = copy(self)
             dry.back, dry.bars, dry.front, dry.born, dry.gone = [], [], [], {}, {}
             dry.active = defaultdict(list, {party: [*ys] for party, ys in self.active.items()})
-            dry.left, dry.right = inf, -inf
+            dry.left, dry.right, dry.dry = inf, -inf, True
             for section in frame.sections:
                 dry.steps(section.steps)
             if dry.left > dry.right:

@@ -1,7 +1,7 @@
 """What each entry of a trace is called in a diagram."""
 
 from dataclasses import dataclass
-from http.client import responses
+from http import HTTPStatus
 from typing import Any
 
 from sandbox.wire import jsontext
@@ -9,6 +9,7 @@ from sandbox.wire.diagram.text import one_line
 from sandbox.wire.protocol import ERROR_NAMES
 from sandbox.wire.trace import Message
 
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 #: The lists that a result is counted by, and what one item is called.
 _LISTS = {
     "tools": "tool",
@@ -40,7 +41,7 @@ def _shown(value: Any, limit: int = 80) -> str:
 
 
 def _status(status: int) -> str:
-    return f"{status} {responses.get(status, '')}".strip()
+    return f"{status} {_PHRASES.get(status, '')}".strip()
 
 
 def label(message: Message) -> Label:
@@ -52,7 +53,7 @@ def label(message: Message) -> Label:
         case "result":
             outcome = _outcome(message.result)
             return Label("result", outcome and f"· {outcome}", refused or outcome == "isError")
-        case "error":
+        case "error" if "code" in message.error or not refused:
             return Label(f"error {_shown(message.error.get('code'), 16)}".strip(), failed=True)
     if refused:
         return Label("error", f"· {_status(status)}", failed=True)
@@ -109,7 +110,7 @@ def details(message: Message, round_number: int, seconds: float | None) -> list[
         facts.append(f"id {one_line(jsontext.dumps(message.id), 12)}")
     if message.sse_event is not None:
         facts.append("SSE")
-    elif message.http and message.http.status and message.kind in ("result", "error"):
+    elif message.http and message.http.status and (message.kind == "result" or code is not None):
         facts.append(str(message.http.status))
     elif message.transport == "stdio" and message.kind == "request":
         facts.append("stdio")

@@ -120,7 +120,8 @@ class Story:
         seconds = message.at - request.at if request and answers else None
         details = labels.details(message, round_number, seconds)
         opens = request is None and _awaits_answer(message)
-        bars = self._bars(message, opens=target if opens else None, closes=answers)
+        withdraws = request is not None and message.method == "notifications/cancelled"
+        bars = self._bars(message, opens=target if opens else None, closes=answers or withdraws)
         more = not message.outbound and labels.continues(message)
         done = not message.outbound and message.kind in ("result", "error") and not more
         rails = self._rail(message, opens=more or round_number > 1, closes=done)

@@ -18,17 +18,25 @@ from sandbox.wire.trace import Entry, Event, Message
 
 #: The narrowest strip, and what each further server adds. The stylesheet repeats both.
 WIDTH = 330
-PITCH = 92
+PITCH = 96
 _FIRST_SERVER = WIDTH - PITCH // 2
 #: From the host's lifeline to the labels, which form one column.
 _INDENT = 12
+#: Between the activation bars of requests that are open together.
+_BAR_STEP = 9
 
 _ICONS = {
     USER: "M-3.2 12a3.2 3.2 0 1 0 6.4 0a3.2 3.2 0 1 0-6.4 0M-6 23.5a6 5.5 0 0 1 12 0",
-    MODEL: "M0 8.5q1 6.5 7.5 7.5q-6.5 1-7.5 7.5q-1-6.5-7.5-7.5q6.5-1 7.5-7.5z",
+    MODEL: "M0 8q1 7 8 8q-7 1-8 8q-1-7-8-8q7-1 8-8z",
     HOST: "M-6 9.5h12q2 0 2 2v10q0 2-2 2h-12q-2 0-2-2v-10q0-2 2-2m-2 4h16",
 }
 _SERVER_ICON = "M-7 9.5h14v6h-14zm0 8h14v6h-14zm3-5h1m-1 8h1"
+
+
+def _touched(beat: Beat) -> list[Span]:
+    """The activation bar that a message starts from or ends at, if any."""
+    ends = (beat.source, beat.target) if isinstance(beat.entry, Message) else ()
+    return [span for span in beat.bars if span.own and span.lane in ends]
 
 
 @dataclass(frozen=True)
@@ -121,7 +129,7 @@ class TraceDrawing:
 
     def head_strip(self) -> Strip:
         names = {
-            lane: NAME.wrap(name, PITCH - 4, max_lines=2)
+            lane: NAME.wrap(name, PITCH - 2, max_lines=2)
             for lane, name in enumerate(self.story.names)
             if lane >= self._first
         }
@@ -149,18 +157,17 @@ class TraceDrawing:
             *(self._lifeline(lane, 0, height) for lane in range(self._first, count)),
             *(el("circle", "birth", cx=self._percent(lane), cy=3, r=3) for lane in born),
             *(self._rail(span, y, height) for span in beat.rails),
-            *(self._bar(span, y, height) for span in beat.bars),
+            *(self._bar(span, y, height) for span in beat.bars if span not in _touched(beat)),
             el("g", style, *parts, data_arrow=entry.kind, data_seq=entry.seq),
         )
         return Strip(content, height)
 
     def _bar(self, span: Span, y: int, height: int) -> Markup:
-        x = 7 * span.slot - 3
+        x = _BAR_STEP * span.slot - 3
         top, bottom = y - 4 if span.starts else 0, y + 4 if span.ends else height
         # The outline is left open where the bar runs on into the next strip.
-        outline = (
-            f"M{x} {top}V{bottom}{'h' if span.ends else 'm'}6 0V{top}{'h-6' if span.starts else ''}"
-        ).replace("h6 0", "h6")
+        foot = "h6" if span.ends else "m6 0"
+        outline = f"M{x} {top}V{bottom}{foot}V{top}" + ("h-6" if span.starts else "")
         body = el("rect", "busy", x=x, y=top, width=6, height=bottom - top)
         return self._at(span.lane, body, el("path", "edge", d=outline))
 
@@ -174,25 +181,20 @@ class TraceDrawing:
             path += f"V{height}" + (f"M{x} {y}H0" if span.own and not span.starts else "")
         return self._at(HOST, el("path", "rail", d=path))
 
-    def _arrow(self, beat: Beat, y: int, style: str, head: Tip) -> list[Markup]:
-        """The shaft and its head. Each end stops at its own activation bar, if it has one."""
+    def _arrow(self, beat: Beat, y: int, height: int, style: str, head: Tip) -> list[Markup]:
+        """A line runs between lifelines; the bar that it meets is drawn over its end."""
         side = 1 if beat.target > beat.source else -1
-        bars = {span.lane: 7 * span.slot for span in beat.bars if span.own}
-        start = bars[beat.source] + 3 * side if beat.source in bars else 0
-        end = bars[beat.target] - 4 * side if beat.target in bars else -side
-        # A line's ends cannot mix per cent and pixels, so the whole line is shifted instead, by
-        # what the server's end needs. At the host's end it is hidden by the head or the lifeline.
-        shift = end - 2 * side if side > 0 else min(start, 0) + 3
-        shaft = el(
-            "line",
-            classes("shaft", style),
-            x1=self._percent(beat.source),
-            x2=self._percent(beat.target),
-            y1=y,
-            y2=y,
-            transform=f"translate({shift})" if shift else None,
-        )
-        return [shaft, self._at(beat.target, svg.tip(head, end, y, side))]
+        source, target = self._percent(beat.source), self._percent(beat.target)
+        parts = [el("line", classes("shaft", style), x1=source, x2=target, y1=y, y2=y)]
+        end = -side
+        for span in _touched(beat):
+            if span.slot:
+                stub = el("path", classes("shaft", style), d=f"M0 {y}H{_BAR_STEP * span.slot}")
+                parts.append(self._at(span.lane, stub))
+            parts.append(self._bar(span, y, height))
+            if span.lane == beat.target:
+                end = _BAR_STEP * span.slot - 4 * side
+        return [*parts, self._at(beat.target, svg.tip(head, end, y, side))]
 
     def _wire(self, beat: Beat) -> tuple[list[Markup], int, int]:
         """A message's shapes, the height of its arrow, and the height of its strip."""
@@ -201,18 +203,21 @@ class TraceDrawing:
         room = self._x(server) + PITCH // 2 - self._x(HOST) - indent - 2
         lines = CODE.wrap(str(label), room, max_lines=3)
         y = 9 + CODE.leading * len(lines)
+        facts = [*beat.details]
+        while DETAIL.width(" · ".join(facts)) > self._x(server) - self._x(HOST) - _INDENT - 4:
+            facts.pop()
+        height = y + (17 if facts else 10)
         head: Tip = "open" if beat.entry.kind == "notification" else "filled"
-        parts = self._arrow(beat, y, "" if beat.solid else "dashed", head)
+        parts = self._arrow(beat, y, height, "" if beat.solid else "dashed", head)
         if label.failed:
             parts.append(self._at(HOST, svg.tip("cross", _INDENT + 8, 13, 1)))
+        if beat.solid and lines and lines[0].startswith(label.name):
+            lines[0] = svg.stressed(label.name, lines[0].removeprefix(label.name))
         parts.append(svg.text(lines, CODE, column, 5, "halo", indent))
-        facts = [*beat.details]
-        while DETAIL.width(" · ".join(facts)) > self._x(server) - self._x(HOST) - _INDENT - 8:
-            facts.pop()
         if facts:
             x = self._percent(server)
-            parts.append(svg.text([" · ".join(facts)], DETAIL, x, y + 2, "end halo", -_INDENT))
-        return parts, y, y + (16 if facts else 10)
+            parts.append(svg.text([" · ".join(facts)], DETAIL, x, y + 3, "end halo", -_INDENT))
+        return parts, y, height
 
     def _aside(self, beat: Beat) -> tuple[list[Markup], int, int]:
         """The same for an event, which never reaches the servers' side."""
@@ -220,7 +225,7 @@ class TraceDrawing:
         words = beat.label.name
         if kind in CONVERSATION and self._first == USER:
             origin = el("circle", "dot", cx=self._percent(beat.source), cy=y, r=2.5)
-            parts = [*self._arrow(beat, y, "dotted", "open"), origin]
+            parts = [*self._arrow(beat, y, 0, "dotted", "open"), origin]
         elif beat.label.failed:
             parts = [self._at(HOST, svg.tip("cross", 4, y, 1))]
         else:

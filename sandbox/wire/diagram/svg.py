@@ -56,6 +56,11 @@ def el(tag: str, classes: str = "", *children: str, **attributes: str | float | 
     return Markup(f"<{tag}{pairs}>{inner}</{tag}>" if inner else f"<{tag}{pairs}/>")
 
 
+def stressed(words: str, rest: str) -> Markup:
+    """A line of text that begins in bold."""
+    return Markup(el("tspan", "bold", words) + _escaped(rest, quote=False))
+
+
 def classes(*names: str, **flags: bool) -> str:
     return " ".join([*filter(None, names), *(name for name, on in flags.items() if on)])
 
@@ -79,7 +84,7 @@ def text(
         return el("text", classes(font.name, style), lines[0], x=x, y=y, dx=dx)
     spans = (
         # The space keeps words apart when the label is copied or searched.
-        el("tspan", "", line + " ", x=x, y=y + row * font.leading, dx=dx)
+        el("tspan", "", line, " ", x=x, y=y + row * font.leading, dx=dx)
         for row, line in enumerate(lines)
     )
     return el("text", classes(font.name, style), *spans)

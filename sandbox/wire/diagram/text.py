@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from math import ceil
 
 # Controls, invisible and direction-changing marks, and what XML cannot carry. The two joiners
 # stay, because Persian, Indic scripts and emoji need them.
@@ -16,7 +17,8 @@ _HIDDEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f"
     "\ud800-\udfff\ufeff\ufff9-\ufffb\ufffe\uffff\U000e0000-\U000e007f]"
 )
-_AFTER_PUNCTUATION = re.compile(r"(?<=[/_.,:=&?-])(?=[^/_.,:=&?-])")
+#: Where a word that is too long is broken, best first: after punctuation, then within a name.
+_JOINTS = (re.compile(r"(?<=[/.,:=&?-])(?=[^/.,:=&?-])"), re.compile(r"(?<=_)|(?<=[a-z])(?=[A-Z])"))
 _MAX_MARKS = 4
 
 _EMS = {
@@ -107,11 +109,24 @@ class Font:
             return [*lines[: max_lines - 1], last + "…"]
         return lines if text else []
 
+    def balance(self, text: str, room: float) -> list[str]:
+        """Like `wrap`, but evened out, so that no word is left alone on a last line."""
+        return [line for part in text.split("\n") if text for line in self._even(part, room)]
+
+    def _even(self, text: str, room: float) -> list[str]:
+        lines = self._fill(text, room)
+        if 1 < len(lines) < 5:
+            least = max(self.width(text) / len(lines), self.widest(text.split()))
+            for narrower in range(ceil(least), int(room), 12):
+                if len(tried := self._fill(text, narrower)) == len(lines):
+                    return tried
+        return lines
+
     def _fill(self, text: str, room: float) -> list[str]:
         if self.width(text) <= room:
             return [text]
         lines, used = [""], 0.0
-        for piece in self._pieces(text, room):
+        for piece in self._pieces(re.findall(" ?[^ ]+", text), room):
             if lines[-1] and used + self.width(piece) > room:
                 lines.append("")
                 used = 0
@@ -120,14 +135,15 @@ class Font:
             used += self.width(piece)
         return lines
 
-    def _pieces(self, text: str, room: float) -> Iterator[str]:
-        """Words, each with the space before it. One too long breaks at punctuation if it can."""
-        for word in re.findall(" ?[^ ]+", text):
+    def _pieces(self, words: list[str], room: float, level: int = 0) -> Iterator[str]:
+        """The words, each with the space before it, broken up as far as they must be to fit."""
+        for word in words:
             if self.width(word.lstrip(" ")) <= room:
                 yield word
-                continue
-            for part in _AFTER_PUNCTUATION.split(word):
-                yield from [part] if self.width(part.lstrip(" ")) <= room else _clusters(part)
+            elif level < len(_JOINTS):
+                yield from self._pieces(_JOINTS[level].split(word), room, level + 1)
+            else:
+                yield from _clusters(word)
 
 
 LABEL = Font("label", 13, 17)
