@@ -218,14 +218,16 @@ class _Picture:
         if to_self:
             self.anchor = y + 16
             path = f"M{start:.0f} {y:.0f}h26a8 8 0 0 1 0 16H{end + 1:.0f}"
-            label = svg.text(lines, LABEL, start + PAD + badge / 2, top, "halo")
+            label = svg.text(lines, LABEL, start + PAD + badge / 2, top)
             width = max(width + PAD + badge / 2, 36)
             self.occupy(start + width / 2, width)
         else:
             self.anchor = y
             path = f"M{start:.0f} {y:.0f}H{end - side * (4 if arrow.tip == 'cross' else 1):.0f}"
-            label = svg.text(lines, LABEL, (start + end) / 2, top, "mid halo")
-            self.occupy((start + end) / 2, max(width, abs(end - start)))
+            middle = (start + end) / 2
+            crosses = any(abs(x - middle) < width / 2 + PAD for x in self.x.values())
+            label = svg.text(lines, LABEL, middle, top, classes("mid", halo=crosses))
+            self.occupy(middle, max(width, abs(end - start)))
         self.occupy(self.x[source], max(badge, 8))
         self.occupy(self.x[target], 8)
         parts = [

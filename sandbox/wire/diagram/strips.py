@@ -2,7 +2,8 @@
 
 Lanes stand at percentages of a strip's width, so the stylesheet can spread them over the pane
 while text keeps its size. Labels are wrapped for the narrowest strip, and so fit every strip.
-Servers after the first stand beyond 100%, in room that the stylesheet adds when it sees the head.
+Servers after the first stand beyond 100%, in room that the stylesheet adds when it sees the head:
+a page puts the head directly in a `.trace > .trace-head`, and the rows anywhere in that `.trace`.
 """
 
 from collections.abc import Iterable
@@ -127,6 +128,10 @@ class TraceDrawing:
         x = self._percent(lane)
         return el("line", "life", x1=x, x2=x, y1=top or None, y2=bottom)
 
+    def _halo(self, reach: float) -> str:
+        """The class that clears a lifeline from behind a label, if the label can reach one."""
+        return classes(halo=self._x(HOST) + reach > _FIRST_SERVER - 4)
+
     def head_strip(self) -> Strip:
         names = {
             lane: NAME.wrap(name, PITCH - 2, max_lines=2)
@@ -156,7 +161,7 @@ class TraceDrawing:
             "",
             *(self._lifeline(lane, 0, height) for lane in range(self._first, count)),
             *(el("circle", "birth", cx=self._percent(lane), cy=3, r=3) for lane in born),
-            *(self._rail(span, y, height) for span in beat.rails),
+            *(self._rail(span, y, height, isinstance(entry, Message)) for span in beat.rails),
             *(self._bar(span, y, height) for span in beat.bars if span not in _touched(beat)),
             el("g", style, *parts, data_arrow=entry.kind, data_seq=entry.seq),
         )
@@ -171,14 +176,14 @@ class TraceDrawing:
         body = el("rect", "busy", x=x, y=top, width=6, height=bottom - top)
         return self._at(span.lane, body, el("path", "edge", d=outline))
 
-    def _rail(self, span: Span, y: int, height: int) -> Markup:
-        """A bracket to the left of the host's lifeline, with a tick for each entry of its flow."""
+    def _rail(self, span: Span, y: int, height: int, tick: bool) -> Markup:
+        """A bracket left of the host's lifeline, with a tick for each message of its flow."""
         x = -8 - 5 * span.slot
         path = f"M0 {y}H{x + 5}q-5 0-5 5" if span.starts else f"M{x} 0"
         if span.ends:
             path += f"V{y - 5}q0 5 5 5H0" if span.own else f"V{y - 8}m0 3v2m0 3v2"
         else:
-            path += f"V{height}" + (f"M{x} {y}H0" if span.own and not span.starts else "")
+            path += f"V{height}" + (f"M{x} {y}H0" if tick and span.own and not span.starts else "")
         return self._at(HOST, el("path", "rail", d=path))
 
     def _arrow(self, beat: Beat, y: int, height: int, style: str, head: Tip) -> list[Markup]:
@@ -211,12 +216,13 @@ class TraceDrawing:
         parts = self._arrow(beat, y, height, "" if beat.solid else "dashed", head)
         if label.failed:
             parts.append(self._at(HOST, svg.tip("cross", _INDENT + 8, 13, 1)))
+        halo = self._halo(indent + CODE.widest(lines))
         if beat.solid and lines and lines[0].startswith(label.name):
             lines[0] = svg.stressed(label.name, lines[0].removeprefix(label.name))
-        parts.append(svg.text(lines, CODE, column, 5, "halo", indent))
+        parts.append(svg.text(lines, CODE, column, 5, halo, indent))
         if facts:
-            x = self._percent(server)
-            parts.append(svg.text([" · ".join(facts)], DETAIL, x, y + 3, "end halo", -_INDENT))
+            x, style = self._percent(server), classes("end", halo=server > HOST + 1)
+            parts.append(svg.text([" · ".join(facts)], DETAIL, x, y + 3, style, -_INDENT))
         return parts, y, height
 
     def _aside(self, beat: Beat) -> tuple[list[Markup], int, int]:
@@ -234,5 +240,6 @@ class TraceDrawing:
             words = beat.description if kind in CONVERSATION else words
         room = WIDTH - self._x(HOST) - _INDENT - 2
         lines = PROSE.wrap(words, room, max_lines=6 if beat.label.failed else 3)
-        parts.append(svg.text(lines, PROSE, self._percent(HOST), 6, "halo", _INDENT))
+        halo = self._halo(_INDENT + PROSE.widest(lines))
+        parts.append(svg.text(lines, PROSE, self._percent(HOST), 6, halo, _INDENT))
         return parts, y, 12 + PROSE.leading * max(len(lines), 1)

@@ -66,6 +66,8 @@ def _ems(char: str) -> float:
         return 1.4
     if char < "\u0700" or "\u0e00" <= char < "\u0f00":  # Alphabets up to Arabic; Thai and Lao.
         return 0.74 if category == "Ll" else 0.86
+    if "\u0900" <= char < "\u0b00":  # Devanagari to Gujarati.
+        return 0.5 if category == "Mc" else 0.9
     return 1.05 if unicodedata.east_asian_width(char) in "WF" else 1.4
 
 

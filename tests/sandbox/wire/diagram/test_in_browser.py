@@ -47,7 +47,7 @@ def show(page, markup, width, font=FONTS[0]):
 def live(trace):
     drawing = TraceDrawing(people=True)
     rows = "".join(f"<div>{drawing.add(entry).svg}</div>" for entry in trace)
-    return f"<section><div>{drawing.head()}</div>{rows}</section>"
+    return f'<div class="trace"><div class="trace-head">{drawing.head()}</div>{rows}</div>'
 
 
 @pytest.mark.parametrize("font", FONTS)
