@@ -1,0 +1,167 @@
+"""Where a server is and how to reach it: bundled, typed by the owner, or from a server list."""
+
+import base64
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import httpx
+
+from reference_server import catalog
+from sandbox.host.requests import Refused
+from sandbox.host.sendable import check_headers
+from sandbox.wire import jsontext
+from sandbox.wire.trace import Headers
+
+
+class ServerListError(Refused):
+    """A server is described wrongly. The message says how, in words fit to show."""
+
+
+@dataclass(frozen=True)
+class HttpServer:
+    name: str
+    url: str
+    headers: Headers = field(default=(), repr=False)
+    #: Whose `headers` are. A learner's appear in drafts, the owner's only in the trace, and an
+    #: operator's nowhere.
+    headers_from: Literal["learner", "owner", "operator"] = "operator"
+
+
+@dataclass(frozen=True)
+class StdioServer:
+    name: str
+    command: tuple[str, ...] = field(repr=False)
+    env: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    cwd: str | None = None
+    #: The bundled server that `command` runs, if it does, which can start faster by a fork.
+    bundled: str | None = None
+
+
+Server = HttpServer | StdioServer
+
+
+def bundled(
+    name: str, *, base_url: str, user: str, transport: str = "http", fault: str | None = None
+) -> Server:
+    """One of our own servers. `user` is the whole bearer token.
+
+    Over HTTP, `broken` keeps one fault for each token, so this call replaces that user's last.
+    """
+    try:
+        entry = catalog.find(name)
+        if fault:
+            catalog.find_fault(fault, "stdio" if transport == "stdio" else "http")
+    except catalog.ChoiceError as error:
+        raise ServerListError(str(error)) from None
+    if fault and name != "broken":
+        raise ServerListError(f"Only the broken server takes a fault, and {name} does not.")
+    if transport != "stdio":
+        if name == "broken":
+            catalog.choose_fault(user, fault)
+        headers = (("Authorization", f"Bearer {user}"),)
+        return HttpServer(name, base_url.rstrip("/") + entry.path, headers, "learner")
+    if not entry.stdio:
+        raise ServerListError(f"The {name} server does not run over stdio. Use HTTP.")
+    env = {catalog.USER_VARIABLE: user} | ({catalog.FAULT_VARIABLE: fault} if fault else {})
+    command = (sys.executable, "-m", "reference_server", name)
+    return StdioServer(name, command, tuple(env.items()), bundled=name)
+
+
+def typed(name: str, url: str, token: str = "") -> HttpServer:
+    """A server whose address the owner typed. The token may come with or without `Bearer`."""
+    token = token.strip()
+    if token.lower().startswith("bearer "):
+        token = token[len("bearer ") :].strip()
+    headers = (("Authorization", f"Bearer {token}"),) if token else ()
+    return http_server(name, url, headers, "owner")
+
+
+def http_server(
+    name: str, url: str, headers: Headers, headers_from: Literal["owner", "operator"]
+) -> HttpServer:
+    """A server at an address that a person wrote, checked now so that sending can't fail on it."""
+    try:
+        address = httpx.URL(url.strip())
+        usable = address.scheme in ("http", "https") and address.host and " " not in url.strip()
+    except (httpx.InvalidURL, UnicodeError):
+        usable = False
+    if not usable or not 0 < (address.port or 80) < 65536:
+        raise ServerListError(
+            "That is not a server's address. It must start with http:// or https://, "
+            "as in http://127.0.0.1:3000/mcp."
+        )
+    if address.userinfo and all(key.lower() != "authorization" for key, _ in headers):
+        login = base64.b64encode(f"{address.username}:{address.password}".encode()).decode()
+        headers = (*headers, ("Authorization", f"Basic {login}"))
+    try:
+        headers = check_headers(headers)
+    except Refused as error:
+        raise ServerListError(str(error)) from None
+    return HttpServer(
+        name, str(address.copy_with(userinfo=b"", fragment=None)), headers, headers_from
+    )
+
+
+def read_server_list(path: str | Path) -> list[Server]:
+    """The servers in a desktop host's `mcpServers` file, less those marked as disabled."""
+    try:
+        document = jsontext.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise ServerListError(f"{path} can't be read: {error.strerror}.") from None
+    except UnicodeError:
+        raise ServerListError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except jsontext.NotJson as error:
+        raise ServerListError(
+            f"{path} is not JSON: {error}. JSON allows no comments and no trailing commas."
+        ) from None
+    # VS Code calls the same object `servers`.
+    entries = jsontext.dig(document, "mcpServers")
+    if entries is None:
+        entries = jsontext.dig(document, "servers")
+    if not isinstance(entries, dict):
+        raise ServerListError(
+            f'{path} lists no servers. It should look like {{"mcpServers": {{"name": {{…}}}}}}.'
+        )
+    servers = []
+    for name, entry in entries.items():
+        try:
+            if jsontext.dig(entry, "disabled") is not True:
+                servers.append(_listed(name, entry))
+        except ServerListError as error:
+            raise ServerListError(f"{path}, server “{name}”: {error}") from None
+    return servers
+
+
+def _listed(name: str, entry: Any) -> Server:
+    url = jsontext.dig(entry, "url") or jsontext.dig(entry, "serverUrl")
+    command = jsontext.dig(entry, "command")
+    if not name.strip():
+        raise ServerListError("Give it a name.")
+    if bool(url) == bool(command):
+        raise ServerListError("Give it either a `command` or a `url`.")
+    if url:
+        return http_server(name, _text(url, "url"), _pairs(entry, "headers"), "operator")
+    arguments = entry.get("args") or []
+    if not isinstance(arguments, list):
+        raise ServerListError('`args` must be a list, such as ["server.py"].')
+    words = (_text(command, "command"), *(_text(word, "args") for word in arguments))
+    cwd = _text(entry["cwd"], "cwd") if entry.get("cwd") else None
+    return StdioServer(name, words, _pairs(entry, "env"), cwd)
+
+
+def _pairs(entry: dict[str, Any], key: str) -> tuple[tuple[str, str], ...]:
+    pairs = entry.get(key) or {}
+    if not isinstance(pairs, dict):
+        raise ServerListError(f"`{key}` must be an object of names and values.")
+    return tuple((name, _text(value, key)) for name, value in pairs.items() if value is not None)
+
+
+def _text(value: Any, key: str) -> str:
+    """People leave the quotes off a port or a flag, and mean the same."""
+    if isinstance(value, int | float):
+        return jsontext.dumps(value)
+    if not isinstance(value, str):
+        raise ServerListError(f"`{key}` holds something that is not text.")
+    return value
