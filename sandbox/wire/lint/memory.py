@@ -1,0 +1,164 @@
+"""What the linter remembers of a conversation. Every store is bounded, and forgets the oldest."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from cachetools import FIFOCache, LRUCache
+
+from sandbox.wire.protocol import CAPABILITIES_KEY
+from sandbox.wire.trace import Message
+from sandbox.wire.values import is_integer, mapping, string
+
+MAX_SERVERS = 100
+#: For each server: open requests, finished requests, cursors, tasks and so on.
+MAX_REMEMBERED = 1000
+MAX_LISTED = 10_000
+MAX_ROUNDS = 100
+
+
+def _recent() -> FIFOCache[Any, Any]:
+    return FIFOCache(MAX_REMEMBERED)
+
+
+@dataclass(slots=True)
+class Session:
+    """A handshake of 2025-11-25 or earlier."""
+
+    revision: str
+    client_capabilities: dict[str, Any]
+    stage: Literal["offered", "agreed", "ready"] = "offered"
+    id: str | None = None
+
+
+@dataclass(slots=True)
+class Call:
+    """A request, or whatever else an HTTP request carried."""
+
+    message: Message
+    method: str
+    params: dict[str, Any]
+    meta: dict[str, Any]
+    #: None if nothing shows which.
+    revision: str | None
+    session: Session | None
+    #: By lower-case name.
+    headers: dict[str, str]
+    state: Literal["open", "answered", "cancelled"] = "open"
+    #: Why the server must refuse it, by error code.
+    refusals: dict[int, str] = field(default_factory=dict)
+    #: It breaks some other requirement too, so a server may have other grounds to refuse it.
+    malformed: bool = False
+    #: How a tool call's arguments break the tool's schema.
+    argument_faults: list[str] = field(default_factory=list)
+    #: The head of its HTTP response has been seen.
+    replied: bool = False
+    #: A later HTTP request of the same exchange, whose own reply is still to come.
+    aside: "Call | None" = None
+    progress: float | None = None
+    acknowledged: bool = False
+
+    @property
+    def capabilities(self) -> dict[str, Any] | None:
+        """What the client declared. None if that can't be seen."""
+        declared = self.meta.get(CAPABILITIES_KEY)
+        if isinstance(declared, dict):
+            return declared
+        return self.session.client_capabilities if self.session else None
+
+    @property
+    def target(self) -> tuple[str, str]:
+        """What a retry has in common with the request that it repeats."""
+        return self.method, string(self.params, "name") or string(self.params, "uri")
+
+    @property
+    def credential(self) -> str | None:
+        return self.headers.get("authorization")
+
+
+@dataclass(slots=True)
+class Listing:
+    """One walk through a paginated list."""
+
+    credential: str | None
+    #: Its first page was seen.
+    from_start: bool
+    scope: Any
+    #: By name, in the order given.
+    items: dict[str, dict[str, Any]] = field(default_factory=dict)
+    #: The cursors sent so far, each with its position.
+    followed: FIFOCache[str, int] = field(default_factory=_recent)
+    complete: bool = False
+
+
+@dataclass(slots=True)
+class Round:
+    """An `input_required` result, and the request that got it."""
+
+    call: Call
+    result: dict[str, Any]
+
+    @property
+    def state(self) -> Any:
+        return self.result.get("requestState")
+
+    @property
+    def requests(self) -> dict[str, Any]:
+        return mapping(self.result, "inputRequests")
+
+
+@dataclass(slots=True)
+class Task:
+    #: The call that made it, if that was seen.
+    origin: Call | None
+    #: Its final status, and the `seq` of the message that first gave it.
+    ended: tuple[str, int] | None = None
+    asked: FIFOCache[str, Any] = field(default_factory=_recent)
+
+
+@dataclass(slots=True)
+class Peer:
+    """All that is known about one server and its client."""
+
+    #: Requests by (sent by the client, id).
+    open: FIFOCache[Any, Call] = field(default_factory=_recent)
+    closed: FIFOCache[Any, Call] = field(default_factory=_recent)
+    #: Requests by (sent by the client, progress token).
+    tokens: FIFOCache[Any, Call] = field(default_factory=_recent)
+    #: HTTP requests by exchange.
+    posts: LRUCache[int, Call] = field(default_factory=lambda: LRUCache(MAX_REMEMBERED))
+    first: Call | None = None
+    #: Some requests are known to be missing from the log, unreadable or forgotten.
+    partial: bool = False
+
+    #: The revision of the client's latest request, probes aside.
+    revision: str | None = None
+    #: The server has said something that only a 2026-07-28 server would.
+    modern: bool = False
+    session: Session | None = None
+    sessions: FIFOCache[str, Session] = field(default_factory=_recent)
+    #: The server's, by era.
+    capabilities: dict[str, dict[str, Any]] = field(default_factory=dict)
+    versions: list[Any] = field(default_factory=list)
+    #: Its latest response was that it doesn't support a version.
+    refused_version: bool = False
+
+    listings: dict[str, Listing] = field(default_factory=dict)
+    #: The walk that gave out each (method, cursor).
+    cursors: FIFOCache[tuple[str, str], Listing] = field(default_factory=_recent)
+    rounds: list[Round] = field(default_factory=list)
+    tasks: FIFOCache[str, Task] = field(default_factory=_recent)
+
+    def may_predate_log(self, request_id: Any) -> bool:
+        """Whether a request with an id that was never seen could be one that the log missed."""
+        if self.partial or self.first is None:
+            return True
+        if self.first.method in ("initialize", "server/discover"):
+            return False
+        # Clients count upwards.
+        first_id = self.first.message.id
+        return not is_integer(first_id) or (is_integer(request_id) and request_id < first_id)
+
+    def listed(self, method: str, name: str) -> dict[str, Any]:
+        """A tool's or a prompt's latest definition. Empty if it was not seen."""
+        listing = self.listings.get(method)
+        return listing.items.get(name, {}) if listing else {}
