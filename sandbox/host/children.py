@@ -45,7 +45,8 @@ class Child:
         """End it as the specification says: close its input, then ask, then insist."""
         try:
             for step in (self.stdin.close, self.terminate, self.kill):
-                with suppress(OSError):
+                # uvloop raises RuntimeError for a socket that is closed already.
+                with suppress(OSError, RuntimeError):
                     step()
                 await asyncio.wait([self.exited], timeout=limits.GRACE_SECONDS)
                 if self.exited.done():
@@ -143,8 +144,10 @@ async def _from_nursery(order: bytes, held: ExitStack) -> Child:
         _nursery.hand_over(theirs)
     streams = []
     for near in ours:
-        reader, writer = await asyncio.open_unix_connection(sock=near, limit=limits.MESSAGE_BYTES)
-        held.callback(writer.transport.abort)
+        # From here the loop owns the descriptor, and it must be closed only once.
+        owned = socket.socket(fileno=near.detach())
+        reader, writer = await asyncio.open_unix_connection(sock=owned, limit=limits.MESSAGE_BYTES)
+        held.callback(_abort, writer)
         streams.append((reader, writer))
     (_, stdin), (stdout, _), (stderr, _), (report, control) = streams
 
@@ -164,6 +167,10 @@ async def _from_nursery(order: bytes, held: ExitStack) -> Child:
         kill=control.write_eof,
         release=held.pop_all().close,
     )
+
+
+def _abort(writer: asyncio.StreamWriter) -> None:
+    writer.transport.abort()
 
 
 async def _directly(command: list[str], env: dict[str, str], cwd: str, held: ExitStack) -> Child:

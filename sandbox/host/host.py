@@ -163,4 +163,6 @@ class Host(Context):
 
 def outcome_of(flow: Flow, **ending: Any) -> Outcome:
     last = flow.last
-    return Outcome(flow.seq, last.request if last else None, last and last.response, **ending)
+    return Outcome(
+        flow.seq, last.request if last else None, last.response if last else None, **ending
+    )

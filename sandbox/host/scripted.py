@@ -66,7 +66,7 @@ def _omit(name: str, raw: RawRequest, body: dict[str, Any], step: Step) -> RawRe
     params = jsontext.dig(body, "params")
     places = [p for p in (body, params, jsontext.dig(params, "_meta")) if isinstance(p, dict)]
     for place in places:
-        if (key := name if name in place else _META_KEYS.get(name)) in place:
+        if (key := name if name in place else _META_KEYS.get(name, name)) in place:
             del place[key]
             return raw
     without = raw.with_header(name, None)

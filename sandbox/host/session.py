@@ -186,7 +186,9 @@ class Session:
             await self.call("logging/setLevel", {"level": envelope.LOG_LEVEL}, flow)
 
     def _hear(self, message: Message, during: Exchange | None) -> None:
-        flow = Flow(self._context.trace, message.server, message.flow, during and during.user)
+        flow = Flow(
+            self._context.trace, message.server, message.flow, during.user if during else None
+        )
         if message.kind == "notification":
             self._cache.invalidate(message)
             if message.method == "notifications/cancelled":
