@@ -67,7 +67,8 @@ def _reachable(place: tuple[str, ...]) -> bool:
     return len(place) % 2 == 0 and set(place[::2]) == {"properties"}
 
 
-def _is_token(name: Any) -> bool:
+def is_token(name: Any) -> bool:
+    """Whether HTTP allows it as a header's name or as a method."""
     return isinstance(name, str) and bool(_TOKEN.fullmatch(name))
 
 
@@ -76,7 +77,7 @@ def mirrored_parameters(schema: Any) -> list[MirroredParameter]:
     return [
         MirroredParameter(PARAM_PREFIX + node[_ANNOTATION], place[1::2])
         for place, node in _annotated(schema)
-        if _reachable(place) and _is_token(node[_ANNOTATION])
+        if _reachable(place) and is_token(node[_ANNOTATION])
     ]
 
 
@@ -104,7 +105,7 @@ def header_annotation_problems(schema: Any) -> list[str]:
         name, declared = node[_ANNOTATION], node.get("type", [])
         subject = f"The {_ANNOTATION} at /{'/'.join(place)}"
         types = declared if isinstance(declared, list) else [declared]
-        if not _is_token(name):
+        if not is_token(name):
             problems.append(f"{subject} is {name!r}, which can't be part of a header's name.")
             continue
         if not _reachable(place):

@@ -22,6 +22,7 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
 
 from sandbox.wire.subschemas import subschemas
+from sandbox.wire.values import MASK, string
 
 #: Processor time for one check.
 MAX_SECONDS = 0.25
@@ -138,7 +139,14 @@ def _validator(text: str) -> Any:
 
 def verdict(schema: Any, value: Any) -> list[str] | None:
     """How the value breaks the schema, a short sentence for each way. None if we can't tell."""
-    return _attempt(lambda: map(_sentence, _validator(json.dumps(schema)).iter_errors(value)))
+
+    def check() -> Iterator[str]:
+        for error in _validator(json.dumps(schema)).iter_errors(value):
+            # A masked string has lost its length and its spelling, but not its type.
+            if error.validator == "type" or not MASK.search(string(error.instance)):
+                yield _sentence(error)
+
+    return _attempt(check)
 
 
 def violations(schema: Any, value: Any) -> list[str]:

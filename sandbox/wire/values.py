@@ -1,8 +1,12 @@
 """Reading JSON that may have any shape. What is missing or of the wrong type reads as empty."""
 
+import re
 from typing import Any, TypeGuard
 
 from sandbox.wire.jsontext import dig, dumps
+
+#: What `masking` leaves in place of a secret.
+MASK = re.compile(r"masked-[0-9a-f]{8}")
 
 
 def mapping(value: Any, *keys: str) -> dict[str, Any]:

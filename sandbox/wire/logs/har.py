@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from sandbox.wire.logs.exported import ENTRIES_FIELD, read_exported
+from sandbox.wire.logs.har_entries import har_entries
 from sandbox.wire.logs.recording import Recording, UnreadableLog, check_count
 from sandbox.wire.logs.sse import read_events
 from sandbox.wire.trace import Event, HttpHead, Message, Trace
@@ -163,7 +164,10 @@ class _OldStream:
 
 def read_har(log: dict[str, Any]) -> Trace:
     if ENTRIES_FIELD in log:
-        return read_exported(log[ENTRIES_FIELD])
+        trace = read_exported(log[ENTRIES_FIELD])
+        # If someone has edited the ordinary entries since, it is those that they mean.
+        if har_entries(trace) == log.get("entries"):
+            return trace
     if not isinstance(log.get("entries"), list):
         raise UnreadableLog("The HAR file has no list of entries.")
     check_count(len(log["entries"]))

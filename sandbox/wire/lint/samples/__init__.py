@@ -1,0 +1,8 @@
+"""A failing and a passing example for every rule, by the rule's id. They are made up, not recorded."""
+
+from sandbox.wire.lint.samples import conversations, features, messages, transport
+from sandbox.wire.lint.samples.kit import Sample
+
+SAMPLES: dict[str, Sample] = (
+    messages.SAMPLES | transport.SAMPLES | features.SAMPLES | conversations.SAMPLES
+)
