@@ -114,7 +114,8 @@ def details(message: Message, round_number: int, seconds: float | None) -> list[
         facts.append(str(message.http.status))
     elif message.transport == "stdio" and message.kind == "request":
         facts.append("stdio")
-    if seconds is not None and seconds >= 0:
+    # A log without timestamps gives its messages all but the same time.
+    if seconds is not None and seconds >= 0.001:
         facts.append(f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s")
     return facts
 

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from sandbox.wire.diagram import inline_svg, mermaid_svg, parse_mermaid
-from sandbox.wire.diagram.figure import COLUMN
+from sandbox.wire.diagram.figure import COLUMN, PHONE
 from tests.sandbox.wire.diagram.samples import EVERYTHING, WORDY
 
 
@@ -56,3 +56,8 @@ def test_a_file_stands_alone():
     assert "var(" not in style
     assert "#4f3fd1" in style.partition("prefers-color-scheme: dark")[0]
     assert "#a99fff" in style.partition("prefers-color-scheme: dark")[2]
+
+
+def test_a_little_more_wrapping_is_spent_to_fit_a_phone():
+    arrows = "A->>B: request (id: 2, original params + inputResponses)\n" + "B-->>A: result\n" * 3
+    assert int(drawn(f"sequenceDiagram\n{arrows}").get("width")) <= PHONE
