@@ -106,7 +106,7 @@ def details(message: Message, round_number: int, seconds: float | None) -> list[
         facts.append(f"{'page' if 'cursor' in message.params else 'round'} {round_number}")
     if message.kind == "notification":
         facts += [] if message.sse_event else ["notification"]
-    elif message.kind in ("request", "result") and isinstance(message.id, str | int | float):
+    elif message.kind in ("request", "result") and "id" in message.json:
         facts.append(f"id {one_line(jsontext.dumps(message.id), 12)}")
     if message.sse_event is not None:
         facts.append("SSE")
@@ -118,13 +118,3 @@ def details(message: Message, round_number: int, seconds: float | None) -> list[
     if seconds is not None and seconds >= 0.001:
         facts.append(f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s")
     return facts
-
-
-def continues(message: Message) -> bool:
-    """Whether a result asks for another round: more input, another page or another poll."""
-    result = message.result
-    return (
-        result.get("resultType") in ("input_required", "task")
-        or isinstance(result.get("nextCursor"), str)
-        or ("taskId" in result and result.get("status") in ("working", "input_required"))
-    )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from sandbox.wire.diagram import labels
 from sandbox.wire.diagram.labels import Label
@@ -83,6 +84,10 @@ class Story:
         #: For each unfinished flow, its rail's slot and the last row that belonged to it.
         self._rails: dict[int, tuple[int, int]] = {}
         self._rows = 0
+        #: A log, or a retry sent by hand, makes each round a flow of its own. These rejoin them:
+        #: the flow that awaits each server's handle, and the flow that each later one continues.
+        self._awaiting: dict[tuple[str, str | None], int] = {}
+        self._continued: dict[int, int] = {}
 
     def lane(self, server: str) -> int:
         if server not in self._lanes:
@@ -115,14 +120,19 @@ class Story:
         answers = request is not None and request.lane == source and _is_final(message, label)
         round_number = 0
         if message.kind == "request":
-            self._rounds[message.flow, message.method] += 1
-            round_number = self._rounds[message.flow, message.method]
+            earlier = self._awaiting.pop((message.server, _handle(message.params)), None)
+            if earlier and message.flow == message.seq:
+                self._continued[message.flow] = earlier
+            self._rounds[self._flow(message), message.method] += 1
+            round_number = self._rounds[self._flow(message), message.method]
         seconds = message.at - request.at if request and answers else None
         details = labels.details(message, round_number, seconds)
         opens = request is None and _awaits_answer(message)
         withdraws = request is not None and message.method == "notifications/cancelled"
         bars = self._bars(message, opens=target if opens else None, closes=answers or withdraws)
-        more = not message.outbound and labels.continues(message)
+        more = not message.outbound and _continues(message)
+        if more and (handle := _handle(message.result)) is not None:
+            self._awaiting[message.server, handle] = self._flow(message)
         done = not message.outbound and message.kind in ("result", "error") and not more
         rails = self._rail(message, opens=more or round_number > 1, closes=done)
         name = one_line(message.server, 60) or "Server"
@@ -130,6 +140,9 @@ class Story:
         words = f"{label} ({', '.join(details)})" if details else str(label)
         description = sentence(route + (", failed" if label.failed else ""), words)
         return Beat(message, source, target, label, details, description, bars, rails)
+
+    def _flow(self, entry: Entry) -> int:
+        return self._continued.get(entry.flow, entry.flow)
 
     def _bars(self, entry: Entry, opens: int | None, closes: bool) -> list[Span]:
         """The activation bars that cross this row. `opens` is the lane that receives a request."""
@@ -153,12 +166,12 @@ class Story:
         """The rails that cross this row, each joining the rounds of one flow."""
         self._rows += 1
         free = set(range(SLOTS)) - {slot for slot, _ in self._rails.values()}
-        starts = opens and bool(free) and entry.flow not in self._rails
+        starts = opens and bool(free) and self._flow(entry) not in self._rails
         if starts:
-            self._rails[entry.flow] = (min(free), self._rows)
+            self._rails[self._flow(entry)] = (min(free), self._rows)
         spans = []
         for flow, (slot, last) in list(self._rails.items()):
-            own = flow == entry.flow
+            own = flow == self._flow(entry)
             ends = closes if own else self._rows - last >= PATIENCE
             spans.append(Span(HOST, slot, own and starts, ends, own))
             if ends:
@@ -184,3 +197,21 @@ def _is_final(message: Message, label: Label) -> bool:
         return False
     # The old transport acknowledges a request with 202 and answers it on its stream.
     return message.transport != "http+sse" or label.failed
+
+
+def _continues(message: Message) -> bool:
+    """Whether a result asks for another round: more input, another page or another poll."""
+    result = message.result
+    return (
+        result.get("resultType") in ("input_required", "task")
+        or isinstance(result.get("nextCursor"), str)
+        or ("taskId" in result and result.get("status") in ("working", "input_required"))
+    )
+
+
+def _handle(members: dict[str, Any]) -> str | None:
+    """What a result hands out, and a request hands back, to carry an operation on."""
+    for key in ("requestState", "nextCursor", "cursor", "taskId"):
+        if isinstance(handle := members.get(key), str):
+            return handle
+    return "" if "inputRequests" in members or "inputResponses" in members else None

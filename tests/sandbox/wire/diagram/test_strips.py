@@ -174,3 +174,22 @@ def test_the_mermaid_export_reads_back():
         "demo to Host: result · 5 tools.",
         "Note on User and Model: User says: What is the weather in Lisbon?",
     ]
+
+
+@pytest.mark.parametrize(
+    ("result", "params", "joined"),
+    [
+        ({"resultType": "input_required", "requestState": "a"}, {"requestState": "a"}, True),
+        ({"resultType": "input_required", "inputRequests": {}}, {"inputResponses": {}}, True),
+        ({"nextCursor": "2"}, {"cursor": "2"}, True),
+        ({"resultType": "task", "taskId": "t"}, {"taskId": "t"}, True),
+        ({"resultType": "input_required", "requestState": "a"}, {"requestState": "b"}, False),
+        ({"nextCursor": "2"}, {}, False),
+    ],
+)
+def test_rounds_recorded_as_separate_flows_share_a_rail(result, params, joined):
+    trace = Recording()
+    trace.answer(trace.send("ask"), result=result)
+    trace.answer(trace.send("ask", params), result={})
+    trace.event("note", "Done.")
+    assert counts(trace, "rail") == [0, 1, 1, 1, 0 if joined else 1]
