@@ -17,6 +17,9 @@ from reference_server.kit.messages import Refusal
 from reference_server.kit.streamable import streamable_http
 from reference_server.kit.users import User, caller
 
+# Loaded now, so that a caller who imports this in a thread keeps its event loop free.
+_MODULES = {row.name: import_module(row.module) for row in catalog.BUNDLED.values()}
+
 _HOSTS = [f"{host}{port}" for host in ("127.0.0.1", "localhost", "[::1]") for port in ("", ":*")]
 _LOOPBACK_ONLY = TransportSecurityMiddleware(
     TransportSecuritySettings(
@@ -26,7 +29,7 @@ _LOOPBACK_ONLY = TransportSecurityMiddleware(
 
 
 def _open(row: catalog.Bundled) -> AbstractAsyncContextManager[ASGIApp]:
-    module = import_module(row.module)
+    module = _MODULES[row.name]
     if hasattr(module, "http_app"):
         own: AbstractAsyncContextManager[ASGIApp] = module.http_app()
         return own

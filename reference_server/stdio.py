@@ -16,7 +16,7 @@ from mcp.server.runner import serve_dual_era_loop, serve_loop
 from mcp.shared.message import SessionMessage
 from mcp_types import jsonrpc_message_adapter
 
-from reference_server import catalog, loopback
+from reference_server import catalog
 from reference_server.kit import messages, pages
 from reference_server.kit.messages import Json, Refusal
 from reference_server.kit.sabotage import Tamper
@@ -124,6 +124,8 @@ class _Process:
 
     async def _origin(self, group: TaskGroup) -> str:
         """A browser cannot read a pipe, so a server opens a port when it first links to a page."""
+
+        from reference_server import loopback  # Late: it loads uvicorn and every other server.
 
         async def serve_pages(task_status: TaskStatus[str]) -> None:
             async with loopback.running(only=self._row.name) as url:

@@ -19,6 +19,7 @@ from pydantic import ValidationError
 
 MAX_BYTES = 1024 * 1024
 MAX_DEPTH = 64
+MAX_VALUES = 10_000
 
 Json = dict[str, Any]
 
@@ -44,11 +45,23 @@ def dumps(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def _too_deep(value: Any, allowed: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    children = value.values() if isinstance(value, dict) else value
-    return allowed == 0 or any(_too_deep(child, allowed - 1) for child in children)
+def _check_shape(message: Json) -> None:
+    """Checking a schema takes time for every value, and the servers share one event loop."""
+    level: list[Any] = [message]
+    values = 0
+    for _ in range(MAX_DEPTH + 1):
+        values += len(level)
+        if values > MAX_VALUES:
+            raise Refusal(INVALID_REQUEST, f"A message may hold {MAX_VALUES:,} values.", to=message)
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return
+        level = [
+            child
+            for item in containers
+            for child in (item.values() if isinstance(item, dict) else item)
+        ]
+    raise Refusal(INVALID_REQUEST, f"A message may nest {MAX_DEPTH} levels deep.", to=message)
 
 
 def read(raw: bytes) -> Json:
@@ -61,8 +74,8 @@ def read(raw: bytes) -> Json:
         raise Refusal(PARSE_ERROR, f"Parse error: {error}.") from None
     if not isinstance(message, dict):
         raise Refusal(INVALID_REQUEST, "Send one JSON object at a time. MCP has no batches.")
-    if raw.count(b"{") + raw.count(b"[") > MAX_DEPTH and _too_deep(message, MAX_DEPTH):
-        raise Refusal(INVALID_REQUEST, f"A message may nest {MAX_DEPTH} levels deep.", to=message)
+    if raw.count(b"{") + raw.count(b"[") > MAX_DEPTH or len(raw) > MAX_VALUES:
+        _check_shape(message)
     if "method" in message and type(message.get("id", 0)) not in (int, str):
         raise Refusal(INVALID_REQUEST, "A request's id must be a string or an integer.")
     try:

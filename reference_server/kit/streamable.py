@@ -96,6 +96,10 @@ def _check_modern(era: Era, scope: Scope, headers: Headers, message: Json) -> No
     if not all(check_accept_headers(Request(scope))):
         text = "The Accept header must list both application/json and text/event-stream."
         raise Refusal(INVALID_REQUEST, text, to=message, status=406)
+    for name, value in scope["headers"]:
+        if name.startswith((b"mcp-name", b"mcp-param-")) and not value.isascii():
+            text = f"The {name.decode()} header is not ASCII. Send it as =?base64?…?= instead."
+            raise Refusal(HEADER_MISMATCH, text, to=message)
     if not _names_modern_version(headers):
         if messages.is_request(message):
             messages.check_modern(message, headers)

@@ -21,11 +21,13 @@ FLOOD = 20_000
 CURSOR = "cGFnZToy"
 
 
-async def any_cursor(ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
-    """Take back the cursor that endless-cursor gives out."""
+async def take_back(ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
+    """Accept the spoilt cursor and name that two faults give out, so that each is only one."""
     params = dict(ctx.params or {})
     if params.get("cursor") == CURSOR:
         del params["cursor"]
+    if params.get("name") == "get weather":
+        params["name"] = "get_weather"
     return await call_next(replace(ctx, params=params))
 
 
@@ -34,7 +36,7 @@ server = ExampleServer(
     title="Broken",
     instructions="Something may be wrong with this server. List its tools, then call one.",
     cache_hints=dict.fromkeys(("server/discover", "tools/list"), sabotage.NEVER_CACHE),
-    middleware=[any_cursor],
+    middleware=[take_back],
 )
 server.add_tool(demo.get_weather, title="Get the weather", annotations=READ_ONLY)
 
@@ -76,7 +78,7 @@ async def spoil(fault: str, request: Json, response: Json) -> AsyncIterator[str]
             return
         case "undeclared-elicitation" if "inputResponses" not in request["params"]:
             schema = {"type": "object", "properties": {"celsius": {"type": "boolean"}}}
-            params = {"mode": "form", "message": "Use Celsius?", "requestedSchema": schema}
+            params: Json = {"mode": "form", "message": "Use Celsius?", "requestedSchema": schema}
             asks = {"units": {"method": "elicitation/create", "params": params}}
             response["result"] = {"resultType": "input_required", "inputRequests": asks}
         case "retired-error-code":

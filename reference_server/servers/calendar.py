@@ -31,16 +31,17 @@ class Events(BaseModel):
     events: list[Event]
 
 
-def first_events() -> list[Event]:
-    rows = [
-        ("evt_dentist", "Dentist", date(2027, 5, 10), date(2027, 5, 10), "London"),
-        ("evt_conf", "Protocol Days conference", date(2027, 5, 12), date(2027, 5, 14), "Lisbon"),
-        ("evt_review", "Team review", date(2027, 5, 17), date(2027, 5, 17), "London"),
-    ]
-    return [Event(**dict(zip(Event.model_fields, row, strict=True))) for row in rows]
+def in_may(id: str, title: str, first: int, last: int, location: str) -> Event:
+    start, end = date(2027, 5, first), date(2027, 5, last)
+    return Event(id=id, title=title, start=start, end=end, location=location)
 
 
-diary = PerUser(first_events)
+FIRST_EVENTS = [
+    in_may("evt_dentist", "Dentist", 10, 10, "London"),
+    in_may("evt_conf", "Protocol Days conference", 12, 14, "Lisbon"),
+    in_may("evt_review", "Team review", 17, 17, "London"),
+]
+diary = PerUser(FIRST_EVENTS.copy)
 
 
 @server.resource("calendar://events", title="All events", mime_type="application/json")

@@ -4,14 +4,18 @@ import zlib
 from typing import Annotated, Any, Literal
 
 import anyio
+from mcp import MCPError
 from mcp.server.caching import CacheHint
 from mcp.server.mcpserver import Audio, Context, Image
 from mcp.server.mcpserver.exceptions import ResourceNotFoundError, ToolError
 from mcp_types import (
+    INVALID_PARAMS,
     Completion,
     CompletionArgument,
     EmbeddedResource,
+    PromptReference,
     ResourceLink,
+    ResourceTemplateReference,
     TextResourceContents,
 )
 from pydantic import BaseModel, Field
@@ -198,7 +202,12 @@ async def order_coffee() -> str:
 
 
 @server.completion()  # type: ignore[no-untyped-call, untyped-decorator]
-async def complete(ref: object, argument: CompletionArgument, context: object) -> Completion:
+async def complete(
+    ref: PromptReference | ResourceTemplateReference, argument: CompletionArgument, context: object
+) -> Completion:
+    target = ref.name if isinstance(ref, PromptReference) else ref.uri
+    if target not in ("summarize", "café", "guide://{city}"):
+        raise MCPError(INVALID_PARAMS, f"Unknown prompt or resource template: {target}")
     choices = {"city": list(GUIDES), "style": ["brief", "bullet points", "detailed", "formal"]}
     typed = argument.value.casefold()
     values = [value for value in choices.get(argument.name, []) if value.startswith(typed)]

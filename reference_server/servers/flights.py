@@ -54,8 +54,8 @@ class Passenger(BaseModel):
 
 
 FLIGHTS = {
-    row[0]: Flight(**dict(zip(Flight.model_fields, row, strict=True)))
-    for row in [
+    id: Flight(id=id, origin=origin, destination=destination, departs=departs, price_eur=price)
+    for id, origin, destination, departs, price in [
         ("WL101", "London", "Lisbon", "2027-05-11T08:15", 129),
         ("WL103", "London", "Lisbon", "2027-05-11T18:40", 94),
         ("WL105", "London", "Lisbon", "2027-05-12T13:05", 71),
