@@ -4,9 +4,11 @@ import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from django.template.loader import render_to_string
+from django.conf import settings
+from django.template import Context as TemplateContext
+from django.template import Engine
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexer import Lexer
@@ -20,6 +22,8 @@ from lessons.course.markup.structure import Node
 from lessons.course.mistakes import Mistake, Report, suggest
 from lessons.course.model import Exchange, JsonExample, Part, fingerprint
 from lessons.course.source import read_text
+from reference_server.catalog import BUNDLED
+from sandbox.host.steps import ScriptError, parse_steps
 from sandbox.wire import diagram
 
 _OPTION = re.compile(r"""([\w-]+)(?:=(?:"([^"]*)"|(\S*)))?""")
@@ -45,8 +49,15 @@ def render(fence: Node, context: Context) -> Part:
     return KINDS.get(language(fence), _code)(fence, context)
 
 
+@cache
+def _engine() -> Engine:
+    """Not the site's own, which would import every app's tags for `checkcourse` to ignore."""
+    return Engine(dirs=settings.TEMPLATES[0]["DIRS"])
+
+
 def template(name: str, **values: object) -> str:
-    return render_to_string(f"lessons/blocks/{name}.html", values).strip()
+    found = _engine().get_template(f"lessons/blocks/{name}.html")
+    return found.render(TemplateContext(values)).strip()
 
 
 def _options(fence: Node) -> dict[str, str]:
@@ -127,9 +138,6 @@ def _mermaid(fence: Node, context: Context) -> str:
 
 
 def _mcp(fence: Node, context: Context) -> Exchange:
-    # The host is slow to import, and the course map needs none of it.
-    from sandbox.host.script import ScriptError, parse_steps
-
     document = yamltext.read(fence.text, fence.line + 1)
     script, lines = document.value, {**document.lines, (): fence.line}
     title = ""
@@ -141,9 +149,14 @@ def _mcp(fence: Node, context: Context) -> Exchange:
     try:
         steps = parse_steps(script)
     except ScriptError as error:
-        raise Mistake(yamltext.line_of(lines, tuple(error.path)), str(error)) from None
+        raise Mistake(yamltext.line_of(lines, error.path), str(error)) from None
+    for step in steps:
+        if step.server not in BUNDLED:
+            line = lines.get((*step.path, "server")) or lines["server",]
+            hint = suggest(step.server, BUNDLED)
+            raise Mistake(line, f"There is no bundled server `{step.server}`. {hint}")
     # From what it says and not where it stands, so that a Run button outlasts edits around it.
-    id = names.unused(fingerprint(repr(script))[:8], context.ids)
+    id = names.unused(fingerprint(repr(script)), context.ids)
     context.ids.add(id)
     return Exchange(id, title, fence.line, tuple(steps), lines)
 

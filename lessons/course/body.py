@@ -30,9 +30,15 @@ class Rendering:
     def is_done(self) -> bool:
         return self._body is not None
 
-    def is_current(self, source: Source, around: Surroundings, id: str) -> bool:
-        unchanged = all(stamp(path) == seen for path, seen in self._consulted.items())
-        return unchanged and (source, id, around) == (self.source, self.id, self.around)
+    @property
+    def is_stale(self) -> bool:
+        """Whether an image or an included file has changed, come or gone."""
+        return any(stamp(path) != seen for path, seen in self._consulted.items())
+
+    def placed(self, around: Surroundings, id: str) -> "Rendering":
+        """The same version, in a course whose other lessons may have moved."""
+        same = around.key == self.around.key and id == self.id
+        return self if same else Rendering(self.source, around, id)
 
     @property
     def body(self) -> Body:
@@ -63,10 +69,13 @@ def _render(source: Source, id: str, context: blocks.Context) -> Body:
 
 def _write(source: Source, id: str, context: blocks.Context) -> Body:
     writer, linker = PageWriter(source.document, context), context.linker
-    title = source.title_heading and writer.add_heading(source.title_heading)
+    title = writer.add_heading(source.title_heading) if source.title_heading else None
     parts = writer.parts(source.before)
-    quiz_heading = source.quiz_heading and writer.add_heading(source.quiz_heading)
-    parts += writer.parts(source.quiz_intro)
+    quiz_heading = None
+    if source.quiz_heading and source.quiz_intro:
+        parts += writer.parts([source.quiz_heading, *source.quiz_intro])
+    elif source.quiz_heading:
+        quiz_heading = writer.add_heading(source.quiz_heading)
     after_quiz = writer.parts(source.after)
     toc = tuple(heading for heading in writer.headings if heading.level <= 3 and heading != title)
     questions = []

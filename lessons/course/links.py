@@ -6,13 +6,14 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from lessons.course import spec
 from lessons.course.markup.structure import walk
 from lessons.course.mistakes import Mistake, Report, suggest
-from lessons.course.model import Level, Link, stamp
+from lessons.course.model import Level, Link, fingerprint, stamp
 from lessons.course.source import Source
 
 IMAGES = {".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"}
@@ -30,6 +31,11 @@ class Surroundings:
     prefix: str
     #: The page that each lesson's file, track's folder and track's index leads to.
     urls: Mapping[Path, str]
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for equal surroundings, and quick to compare once for each lesson."""
+        return fingerprint(repr(self))
 
 
 @dataclass

@@ -31,9 +31,12 @@ class Loader:
     def load(self) -> Course:
         problems: list[Problem] = []
         folders = [folder for root in self.roots for folder in find_tracks(root, problems)]
-        sources = {path: self._read(path) for folder in folders for path in folder.files}
+        paths = [path for folder in folders for path in folder.files]
+        known = {path: self._refresh(path) for path in paths if path in self._latest}
         # A file that is broken now keeps the id and role that it had.
-        good = {path: self._last_good(sources[path]) for path in sources}
+        good = {
+            path: known[path][1].source if path in known else source.read(path) for path in paths
+        }
         track_slugs = _track_slugs(folders)
         places = _places(folders, track_slugs)
         ids = self._ids(good, places, problems)
@@ -46,7 +49,9 @@ class Loader:
             around = Surroundings(folder.root, f"~{position}/" if position else "", urls)
             lessons = []
             for path in folder.files:
-                latest[path], shown[path] = self._render(sources[path], around, ids[path])
+                new, old = known.get(path) or 2 * (Rendering(good[path], around, ids[path]),)
+                latest[path] = new.placed(around, ids[path])
+                shown[path] = latest[path] if old is new else old
                 lesson = _lesson(shown[path], latest[path], ids[path], slugs.get(path, ids[path]))
                 (lessons if path in slugs else banks).append(lesson)
             if lessons:
@@ -55,27 +60,14 @@ class Loader:
         self._latest, self._shown = latest, shown
         return Course(tuple(tracks), tuple(banks), _Assets(list(shown.values())), (*set(problems),))
 
-    def _read(self, path: Path) -> Source:
-        known = self._latest.get(path)
-        return known.source if known and known.source.stamp == stamp(path) else source.read(path)
-
-    def _last_good(self, latest: Source) -> Source:
-        known = self._shown.get(latest.path)
-        return known.source if known and latest.report.broken else latest
-
-    def _render(
-        self, current: Source, around: Surroundings, id: str
-    ) -> tuple[Rendering, Rendering]:
-        """The latest version, and the one to show."""
-        known, shown = self._latest.get(current.path), self._shown.get(current.path)
-        if known and shown and known.is_current(current, around, id):
-            return known, shown
-        latest = Rendering(current, around, id)
-        if known and shown and known.is_current(current, known.around, id) and known is shown:
-            return latest, latest  # Only other lessons changed, which cannot break this one.
-        if shown and latest.body.placeholder and not shown.body.placeholder:
+    def _refresh(self, path: Path) -> tuple[Rendering, Rendering]:
+        """The latest version of a file that was loaded before, and the version to show."""
+        latest, shown = self._latest[path], self._shown[path]
+        saved = latest.source.stamp != stamp(path)
+        if not saved and not latest.is_stale:
             return latest, shown
-        return latest, latest
+        latest = Rendering(source.read(path) if saved else latest.source, latest.around, latest.id)
+        return latest, shown if latest.body.placeholder and not shown.body.placeholder else latest
 
     def _ids(
         self, sources: Mapping[Path, Source], places: Mapping[Path, str], problems: list[Problem]

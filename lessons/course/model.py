@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from sandbox.host.script import Step
+    from sandbox.host.steps import Step
 
 #: `broken` withholds the lesson, `error` only fails `checkcourse`, and `warning` does neither.
 Level = Literal["broken", "error", "warning"]
@@ -143,6 +143,10 @@ class Body:
     def placeholder(self) -> bool:
         return self.withheld is not None
 
+    @property
+    def as_written(self) -> "Body":
+        return self.withheld or self
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Lesson:
@@ -190,7 +194,7 @@ class Lesson:
 
     @property
     def quiz_heading(self) -> Heading | None:
-        """Not among the `parts`: the page prints it above the questions."""
+        """For the page to print above the questions. None if prose follows it in `parts`."""
         return self.body.quiz_heading
 
     @property

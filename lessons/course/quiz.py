@@ -194,8 +194,11 @@ def _read_options(draft: Draft, nodes: list[Node]) -> None:
             raise Mistake(node.line, "A question's heading has exactly three `#`. Change this one.")
         elif node.kind == "quote":
             # After the last option, a quote is its own only if the others' are laid out likewise.
-            touching = position == last + 1 and node.line == nodes[last].end + 1
-            own = position < last or (touching and any(o.explanation for o in draft.options[:-1]))
+            alike = node.line == nodes[last].end + 1 or any(n.kind == "quote" for n in nodes[:last])
+            lacking = (
+                any(o.explanation for o in draft.options) and not draft.options[-1].explanation
+            )
+            own = position < last or (position == last + 1 and alike and lacking)
             (draft.options[-1] if own else draft).explanation.extend(node.children)
         elif position > last:
             draft.explanation.append(node)

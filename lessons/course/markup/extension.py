@@ -40,17 +40,20 @@ class GitHubExtension(Extension):
         md.inlinePatterns.register(SubstituteTagInlineProcessor(r"\\\n", "br"), "backslash", 175)
         # It would put line breaks around the tags inside a heading or an option.
         md.treeprocessors.deregister("prettify")
-        notes = []
-        for node in self.nodes:
-            if node.kind == "definition" and (found := DEFINITION.fullmatch(node.text)):
-                label = " ".join(found[1].lower().split())
-                md.references.setdefault(label, (found[2].strip("<>"), found[3]))
-            elif node.kind == "paragraph":
-                notes += re.findall(r"(?m)^\[\^([\w-]+)\]:", node.text)
-        if notes:
+        paragraphs = "\n".join(node.text for node in self.nodes if node.kind == "paragraph")
+        if notes := re.findall(r"(?m)^\[\^([\w-]+)\]:", paragraphs):
             mark = rf"\[\^({'|'.join(notes)})\]"
             md.inlinePatterns.register(_Footnote(rf"(?m:^){mark}:", "id"), "note", 173)
             md.inlinePatterns.register(_Footnote(mark, "href"), "footnote", 172)
+        self.md = md
+        md.registerExtension(self)
+
+    def reset(self) -> None:
+        """Called once Python-Markdown has emptied its table of link definitions."""
+        for node in self.nodes:
+            if node.kind == "definition" and (found := DEFINITION.fullmatch(node.text)):
+                label = " ".join(found[1].lower().split())
+                self.md.references.setdefault(label, (found[2].strip("<>"), found[3]))
 
 
 class Writer:

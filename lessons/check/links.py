@@ -1,0 +1,46 @@
+"""Follows links to headings, to the site's other pages and to the specification."""
+
+from collections.abc import Iterator
+from functools import cache
+from urllib.parse import unquote
+
+from django.urls import is_valid_path
+
+from lessons.course import library, spec
+from lessons.course.loader import load
+from lessons.course.mistakes import suggest
+from lessons.course.model import Course, Lesson, Problem
+
+
+def check(lesson: Lesson, course: Course) -> Iterator[Problem]:
+    for link in lesson.body.as_written.links:
+        if message := _fault(link.target, lesson, course):
+            yield Problem(lesson.path, link.line, message)
+
+
+@cache
+def _bundled() -> Course:
+    return load(library.BUNDLED)
+
+
+def _fault(target: str, lesson: Lesson, course: Course) -> str | None:
+    if target.startswith("spec:"):
+        return spec.fault(target.removeprefix("spec:"))
+    path, _, anchor = map(unquote, target.partition("#"))
+    path = path.partition("?")[0]
+    if path.startswith("/lessons/"):
+        slug = path.removeprefix("/lessons/").rstrip("/")
+        # Tracks that are added to the bundled course may link to its lessons.
+        found = course.by_slug.get(slug) or _bundled().by_slug.get(slug)
+        if not found:
+            hint = suggest(slug, course.by_slug, "Link to its file, such as `02-tools.md`.")
+            return f"There is no lesson `{slug}`. {hint}"
+        lesson = found
+    elif path:
+        known = is_valid_path(path) or is_valid_path(f"{path}/")
+        return None if known else f"The site has no page `{path}`. Correct the address."
+    anchors = lesson.body.as_written.anchors
+    if anchor and anchor != "top" and anchor not in anchors:
+        hint = suggest(anchor, sorted(anchors), "Copy the link from the heading on its page.")
+        return f"`{lesson.path.name}` has no heading `#{anchor}`. {hint}"
+    return None

@@ -1,0 +1,111 @@
+"""Runs every exchange against the real servers, and holds predictions to what came back."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from lessons.course.model import Exchange, Lesson, Level, Problem, Question
+from lessons.course.recording import record
+from lessons.course.yamltext import line_of
+from sandbox.host.expectations import disappointment, fact
+from sandbox.host.steps import FACTS, suggest
+from sandbox.wire import jsontext
+
+#: Seconds for one exchange, which is also as long as a page waits.
+TIME_LIMIT = 20
+AT_ONCE = 8
+
+Job = tuple[Lesson, Exchange, Question | None]
+Finding = tuple[int, str, Level]
+
+
+def jobs(lessons: Sequence[Lesson]) -> Iterator[Job]:
+    for lesson in lessons:
+        body = lesson.body.as_written
+        yield from ((lesson, exchange, None) for exchange in body.exchanges)
+        yield from ((lesson, each.exchange, each) for each in body.questions if each.exchange)
+
+
+def check(lessons: Sequence[Lesson], progress: Callable[[str], None]) -> list[Problem]:
+    waiting = list(jobs(lessons))
+    return asyncio.run(_run_all(waiting, progress)) if waiting else []
+
+
+async def _run_all(waiting: list[Job], progress: Callable[[str], None]) -> list[Problem]:
+    from reference_server.loopback import running  # The SDK takes a second to import.
+
+    problems: list[Problem] = []
+    queue = enumerate(waiting, 1)
+
+    async def work(base_url: str) -> None:
+        for number, (lesson, exchange, question) in queue:
+            progress(f"Running exchange {number} of {len(waiting)}")
+            findings = await _run(exchange, question, base_url)
+            problems.extend(Problem(lesson.path, *finding) for finding in findings)
+
+    async with running() as base_url:
+        await asyncio.gather(*(work(base_url) for _ in range(AT_ONCE)))
+    return problems
+
+
+async def _run(exchange: Exchange, question: Question | None, base_url: str) -> list[Finding]:
+    try:
+        async with asyncio.timeout(TIME_LIMIT):
+            run = await record(exchange, base_url)
+    except TimeoutError:
+        return [(exchange.line, f"This ran for over {TIME_LIMIT} seconds. Shorten it.", "error")]
+    findings: list[Finding] = [
+        (line_of(exchange.lines, unmet.path), unmet.sentence, "error") for unmet in run.unmet
+    ]
+    for played in run.played:
+        # Without this, a lesson whose tool had been renamed would go on passing.
+        refused = played.facts.get("error") or jsontext.dig(played.facts, "result", "isError")
+        if refused and not played.step.expect and not (question and played is run.played[-1]):
+            answer = jsontext.dumps(played.facts["error"] or played.facts["result"].get("content"))
+            message = f"This step failed with {answer[:200]}. If it should, say so with `expect`."
+            findings.append((line_of(exchange.lines, played.step.path), message, "error"))
+    if question and (facts := run.played[-1].facts):
+        verify = _verify_answer if question.kind == "short" else _verify_options
+        findings += verify(question, facts)
+    return findings
+
+
+def _verify_answer(question: Question, facts: dict[str, Any]) -> Iterator[Finding]:
+    if not question.answer_path:
+        remedy = "End the `Answer:` line with where it is found, such as `<!-- at: error.code -->`."
+        yield question.line, f"This answer cannot be checked against the run. {remedy}", "error"
+        return
+    found = fact(facts, question.answer_path)
+    text = found if isinstance(found, str) else jsontext.dumps(found)
+    if text not in question.answers:
+        message = f"The run gives `{text}` at `{question.answer_path}`. Correct the answer."
+        yield question.line, message, "error"
+
+
+def _verify_options(question: Question, facts: dict[str, Any]) -> Iterator[Finding]:
+    if question.kind == "order":
+        return
+    for option in question.options:
+        if not option.expect:
+            message = (
+                "This option cannot be checked against the run. End it with what would make it "
+                "true, such as `<!-- expect: {error.code: -32602} -->`."
+            )
+            yield option.line, message, "error" if option.correct else "warning"
+            continue
+        # A misspelt path is never met, which would pass for a wrong option being wrong.
+        if unknown := {path.partition(".")[0] for path in option.expect} - {*FACTS}:
+            name = min(unknown)
+            yield option.line, f"A run has no `{name}`. {suggest(name, FACTS)}", "error"
+            continue
+        unmet = [
+            s for path, value in option.expect.items() if (s := disappointment(facts, path, value))
+        ]
+        if option.correct and unmet:
+            yield option.line, f"This option is ticked, but the run disagrees. {unmet[0]}", "error"
+        elif not option.correct and not unmet:
+            yield (
+                option.line,
+                "The run shows this option to be true. Tick it, or change it.",
+                "error",
+            )

@@ -1,0 +1,66 @@
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.template.defaultfilters import pluralize
+
+from lessons.check import check, coverage, runs
+from lessons.course import library
+from lessons.course.loader import load
+from lessons.course.model import Course, Problem
+
+
+class Command(BaseCommand):
+    help = "Check a course, and run its exchanges against the bundled servers."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "folder", nargs="?", type=Path, metavar="DIR", help="default: the course that is served"
+        )
+        parser.add_argument("--strict", action="store_true", help="fail on warnings too")
+
+    def handle(self, *args: Any, folder: Path | None, strict: bool, **options: Any) -> None:
+        roots = [folder.expanduser()] if folder else library.roots()
+        for root in roots:
+            if not root.is_dir():
+                raise CommandError(
+                    f"{root} is not a folder. Name the folder that holds the course."
+                )
+        course = load(*roots)
+        if not (course.lessons or course.banks or course.problems):
+            raise CommandError(f"{roots[0]} holds no lessons. `wirelab newlesson` writes one.")
+        problems = check(course, self._progress)
+        self._progress("")
+        for problem in problems:
+            self.stdout.write(str(replace(problem, path=_shortened(problem.path))))
+        self.stdout.write("\n" * bool(problems) + "\n".join(coverage.report(course)))
+        self.stdout.write(f"\n{_summary(course, problems)}")
+        if any(strict or problem.level != "warning" for problem in problems):
+            sys.exit(1)
+
+    def _progress(self, text: str) -> None:
+        if self.stderr.isatty():
+            self.stderr.write(f"\r{text:<40}\r", style_func=str, ending="")
+            self.stderr.flush()
+
+
+def _shortened(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _summary(course: Course, problems: list[Problem]) -> str:
+    def count(number: int, noun: str) -> str:
+        return f"{number} {noun}{pluralize(number)}"
+
+    files = course.lessons + course.banks
+    questions = [question for file in files for question in file.body.as_written.questions]
+    exchanges = len(list(runs.jobs(files)))
+    warnings = sum(problem.level == "warning" for problem in problems)
+    return (
+        f"Checked {count(len(course.lessons), 'lesson')}, {count(len(questions), 'question')} and "
+        f"{count(exchanges, 'exchange')}: {count(len(problems) - warnings, 'error')}, "
+        f"{count(warnings, 'warning')}."
+    )

@@ -1,0 +1,169 @@
+import pytest
+
+from tests.lessons.course.writing import course_of, lesson_of, page
+
+HEAD = "# T\n\n## Check yourself\n\n### Why? {#why}\n\n"
+
+
+def question(tmp_path, text, head=HEAD):
+    lesson = lesson_of(tmp_path, head + text)
+    assert not lesson.body.placeholder, lesson.problems
+    assert "secret" not in page(lesson)
+    return lesson.questions[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- [x] A\n  > secret a\n- [ ] B\n  > secret b",
+        "* [X] A\n    > secret a\n* [] B\n    > secret b",
+        "+ [x] A\n\t> secret a\n+ [ ] B\n\t> secret b",
+        "- [x] A\n      > secret a\n- [ ] B\n      > secret b",
+        "- [x] A\n\n      > secret a\n- [ ] B\n\n      > secret b",
+        "- [x] A\n\n  > secret a\n\n- [ ] B\n\n  > secret b",
+        "- [x] A\n> secret a\n- [ ] B\n> secret b",
+        "- [x] A\n\n> secret a\n\n- [ ] B\n\n> secret b",
+        "- [x] A\n  > secret\n  > a\n- [ ] B\n  >secret\n  b",
+        "1. [x] A\n  > secret a\n2. [ ] B\n  > secret b",
+        "- [x] A\n  > secret a\n* [ ] B\n  > secret b\n\n---",
+        "- [x] A <!-- secret -->\n  > secret a\n<!-- secret -->\n- [ ] B\n  > secret b",
+    ],
+)
+def test_options_as_people_lay_them_out(tmp_path, text):
+    found = question(tmp_path, text)
+    assert (found.kind, found.explanation_html) == ("single", "")
+    assert [
+        (option.html.strip(), option.correct, " ".join(option.explanation_html.split()))
+        for option in found.options
+    ] == [("A", True, "<p>secret a</p>"), ("B", False, "<p>secret b</p>")]
+
+
+@pytest.mark.parametrize(
+    "heading", ["## QUIZ", "## Check Yourself:", "Check yourself\n---", "## 🧠 **Quiz**", "# Quiz"]
+)
+def test_the_quiz_heading_as_people_write_it(tmp_path, heading):
+    assert question(tmp_path, "Answer: secret", f"# T\n\n{heading}\n\n### Why?\n\n").id == "why"
+
+
+def test_several_ticks_and_an_explanation_of_the_whole(tmp_path):
+    found = question(tmp_path, "- [x] A\n  > a\n- [x] B\n  > b\n- [ ] C\n  > c\n\n> secret")
+    assert (found.kind, found.explanation_html) == ("multiple", "<p>secret</p>")
+
+
+def test_a_numbered_list_is_put_in_order(tmp_path):
+    found = question(tmp_path, "1) A\n2) B\n3) C\n> secret")
+    assert (found.kind, [option.html for option in found.options]) == ("order", ["A", "B", "C"])
+    assert found.explanation_html == "<p>secret</p>"
+
+
+def test_a_numbered_list_and_code_before_options_belong_to_the_prompt(tmp_path):
+    found = question(tmp_path, "1. one\n2. two\n\n```\n- [x] code\n```\n\n- [x] A\n- [ ] B")
+    assert found.kind == "single"
+    assert "<ol>" in found.body_html
+    assert "- [x] code" in found.body_html
+
+
+@pytest.mark.parametrize(
+    ("text", "answers"),
+    [
+        ("Answer: `secret`", ("secret",)),
+        ("**Answer:** secret", ("secret",)),
+        ("**Answer**: secret", ("secret",)),
+        ("**Answer: secret**", ("secret",)),
+        ("Think.\nanswer:`_secret`\nAs secret says.", ("_secret",)),
+        ("Answer: `secret` or `b`", ("secret", "b")),
+        ("Answer: secret\nAnswer: this or that\n> secret", ("secret", "this or that")),
+    ],
+)
+def test_short_answers(tmp_path, text, answers):
+    found = question(tmp_path, text)
+    assert (found.kind, found.answers) == ("short", answers)
+
+
+def test_a_heading_pins_options_and_names_competencies(tmp_path):
+    options = "\n- [x] A\n- [ ] B\n"
+    lesson = lesson_of(
+        tmp_path,
+        "---\ncompetencies: [primitives]\n---\n## Quiz\n"
+        f"### One {{#a pinned competencies=error-handling, core-concepts}}{options}"
+        f"### Is `{{}}` two?{options}",
+    )
+    assert [(q.id, q.prompt_html, q.pinned, q.competencies) for q in lesson.questions] == [
+        ("a", "One", True, ("error-handling", "core-concepts")),
+        ("is-two", "Is <code>{}</code> two?", False, ("primitives",)),
+    ]
+    assert lesson.question_ids == ("a", "is-two")
+
+
+def test_an_options_id_tells_nothing_of_its_place_or_its_tick(tmp_path):
+    first = question(tmp_path, "- [x] A\n- [ ] B").options
+    second = question(tmp_path, "- [x] B\n- [ ] A").options
+    assert {o.html: o.id for o in first} == {o.html: o.id for o in second}
+
+
+def test_sections_may_follow_the_quiz(tmp_path):
+    lesson = lesson_of(tmp_path, HEAD + "Answer: a\n\n## Next\n\n### Ship\n\n- [x] Done")
+    assert [heading.id for heading in lesson.toc] == ["check-yourself", "next", "ship"]
+    assert "Done" in lesson.after_quiz[0]
+    assert len(lesson.questions) == 1
+
+
+def test_a_quiz_inside_a_fence_is_only_code(tmp_path):
+    lesson = lesson_of(tmp_path, f"# T\n\n````markdown\n{HEAD}```json\n```\n- [x] A\n- [ ] B\n````")
+    assert (lesson.questions, lesson.problems) == ((), ())
+    assert "[x]" in page(lesson)
+
+
+OPTIONS = "- [x] secret\n  > secret\n- [ ] B\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (HEAD + "- [ ] A\n  > secret\n- [ ] B", 5),
+        (HEAD + "- secret\n- B", 5),
+        (HEAD + "- [x] secret", 5),
+        (HEAD + "- [x] A\n- secret", 8),
+        (HEAD + "-[x] secret\n- [ ] B\n- [x] C", 7),
+        (HEAD + "- [x] A\n-[x] secret\n- [ ] C", 8),
+        (HEAD + "- [ ] A\n  - [x] secret\n- [x] C", 8),
+        (HEAD + "- [x] A\n\n  secret\n- [ ] B", 9),
+        (HEAD + "- [x] A\n  - secret\n- [ ] B", 8),
+        (HEAD + "- [x] secret\n- [ ] secret", 8),
+        (HEAD + "1. A\n2. B\nAnswer: secret", 9),
+        (HEAD + OPTIONS + "\nAnswer: secret", 11),
+        (HEAD + "Answer:\n\nsecret", 7),
+        (HEAD + OPTIONS + "### Again {#why}\n" + OPTIONS, 10),
+        (HEAD + OPTIONS + "#### Deeper?\n" + OPTIONS, 10),
+        (HEAD + OPTIONS + "## Shallower?\n" + OPTIONS, 10),
+        (HEAD + "```json\n{}\n\n" + OPTIONS, 7),
+        (HEAD.replace("{#why}", "{pinned}") + "1. secret\n2. B", 5),
+        (HEAD.replace("### ", "#### ") + OPTIONS, 5),
+        (HEAD.replace("### ", "###") + OPTIONS, 7),
+        (HEAD.replace("## Check", "##Check") + OPTIONS, 3),
+        (HEAD.replace("## Check", "### Check") + OPTIONS, 5),
+        (HEAD.replace("yourself", "yourslef") + "Answer: secret", 3),
+        (HEAD.replace("Check yourself", "Quiz time") + "1. secret\n2. B", 3),
+        (HEAD.replace("Check yourself", "Questions") + OPTIONS, 5),
+        (HEAD.replace("\n## Check", "</details>\n## Check") + "1. secret\n2. B", 3),
+        ("```json\n{}\n\n" + HEAD + OPTIONS + "\n```python\npass\n```", 1),
+        ("```misson\ngoal: a\nsolution: secret\n```", 1),
+    ],
+)
+def test_a_mistake_is_blamed_and_shows_no_key(tmp_path, text, line):
+    lesson = lesson_of(tmp_path, text)
+    assert line in [problem.line for problem in lesson.problems if problem.level == "broken"]
+    assert "secret" not in page(lesson)
+    assert lesson.questions == ()
+
+
+def test_an_exam_bank_has_questions_and_no_page(tmp_path):
+    bank = (
+        "---\nexam: true\n---\n## Errors\n### One?\n" + OPTIONS + "## Tools\n### Two?\n" + OPTIONS
+    )
+    course = course_of(tmp_path, {"a.md": "# A", "bank.md": bank})
+    assert list(course.by_slug) == ["a"]
+    assert [(q.lesson_id, q.id) for q in course.exam_questions] == [
+        ("bank", "one"),
+        ("bank", "two"),
+    ]
