@@ -1,0 +1,91 @@
+"""A live exchange in a page, and its Run button."""
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from typing import cast
+
+from asgiref.sync import async_to_sync
+from cachetools import LRUCache, cached
+from django.core.handlers.asgi import ASGIRequest
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+
+from learners.identity import visitor_of
+from lessons import recordings
+from lessons.course.model import Exchange, Lesson
+from lessons.recordings import Recording
+from sandbox.addresses import own_url, public_url
+from sandbox.throttle import Throttle
+
+#: Seconds that a page waits for an exchange's first recording, before it goes out without it.
+PATIENCE = 1.0
+
+RUNS = Throttle(per_minute=60)
+TOO_MANY = f"You can press Run {RUNS.per_minute} times a minute; wait a moment, then try again."
+
+
+def base_url(request: HttpRequest) -> str:
+    return own_url(cast(ASGIRequest, request).scope)
+
+
+@dataclass(frozen=True)
+class Live:
+    exchange: Exchange
+    #: POST runs it again; GET gives the kept recording.
+    url: str
+    #: None until its first run has finished.
+    recording: Recording | None = None
+    #: The reader has just pressed Run.
+    fresh: bool = False
+    #: Its arrows stay closed, and the last call's arguments and result are shown beneath them.
+    summarised: bool = False
+
+    @classmethod
+    def within(cls, lesson: Lesson, exchange: Exchange, kept: Recording | None = None) -> "Live":
+        return cls(exchange, f"{lesson.url}exchanges/{exchange.id}/", kept)
+
+    @property
+    def opened(self) -> bool:
+        """A longer exchange is read as a whole first, so its last response starts closed."""
+        return len(self.exchange.steps) == 1 and not self.summarised
+
+    def render(self, request: HttpRequest, part: str = "") -> str:
+        return render_to_string(f"lessons/live.html{part}", {"live": self}, request)
+
+    def html(self, request: HttpRequest) -> str:
+        return _drawn(self, request) if self.recording and not self.fresh else self.render(request)
+
+    def run_again(self, request: HttpRequest) -> "Live":
+        recording = Recording(trouble=TOO_MANY)
+        if RUNS.allow(visitor_of(request).id):
+            recording = async_to_sync(recordings.run)(self.exchange, base_url(request))
+        return replace(self, recording=recording, fresh=True)
+
+    def awaited(self, request: HttpRequest, patience: float) -> "Live":
+        [recording] = recordings.latest([self.exchange], base_url(request), patience)
+        return replace(self, recording=recording)
+
+
+def _appearance(live: Live, request: HttpRequest) -> Hashable:
+    """A curl command names the site as its reader knows it, so that is part of the drawing."""
+    address = public_url(cast(ASGIRequest, request).scope)
+    return live.recording, live.url, live.exchange.title, address
+
+
+@cached(LRUCache(maxsize=500), key=_appearance, lock=threading.Lock())
+def _drawn(live: Live, request: HttpRequest) -> str:
+    return live.render(request)
+
+
+def respond(request: HttpRequest, live: Live, page: Callable[[Live], HttpResponse]) -> HttpResponse:
+    """Answer at an exchange's own address. Without htmx, that takes the whole `page`."""
+    if request.method == "POST":
+        live = live.run_again(request)
+    else:
+        live = live.awaited(request, recordings.RUN_LIMIT + 1)
+    return HttpResponse(live.render(request, "#update")) if by_htmx(request) else page(live)
+
+
+def by_htmx(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers
