@@ -92,7 +92,7 @@ _BOUNDED = {
 @cache
 def _bounded(dialect: Any) -> Any:
     """A validator class like `dialect` that looks at the clock on entering each subschema."""
-    bounded: Any = validators.extend(dialect, _BOUNDED)
+    bounded: Any = validators.extend(dialect, _BOUNDED)  # type: ignore[no-untyped-call]
 
     def evolve(self: Any, **changes: Any) -> Any:
         # The original would switch to an unbounded class wherever a subschema has `$schema`.

@@ -1,13 +1,10 @@
-import re
 from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
 from sandbox.management.logfiles import read_input, unreadable
-from sandbox.wire.diagram import MermaidError, mermaid_svg, trace_svg
+from sandbox.wire.diagram import MermaidError, is_sequence_diagram, mermaid_svg, trace_svg
 from sandbox.wire.logs import UnreadableLog, read_log
-
-_MERMAID_HEADER = re.compile(r"^[ \t]*sequenceDiagram\b", re.MULTILINE)
 
 
 class Command(BaseCommand):
@@ -21,7 +18,7 @@ class Command(BaseCommand):
         data = read_input(file)
         text = data.decode("utf-8-sig", "replace")
         try:
-            if file.lower().endswith(".mmd") or _MERMAID_HEADER.search(text):
+            if file.lower().endswith(".mmd") or is_sequence_diagram(text):
                 svg = mermaid_svg(data.decode("utf-8-sig"))
             else:
                 svg = trace_svg(read_log(data))

@@ -58,7 +58,7 @@ class Seen:
             self.error, self.code = {}, None
 
         #: The HTTP request in whose response it arrived.
-        self.post = self._post() if head and not message.outbound else None
+        self.post = peer.posts.get(message.exchange) if head and not message.outbound else None
         #: It is the first thing in that response, so the head is judged with it.
         self.opens_reply = self.post is not None and not self.post.replied
         #: The request that it answers or comments on, if that was seen.
@@ -87,15 +87,9 @@ class Seen:
     def result_type(self) -> Any:
         return self.result.get("resultType", "complete")
 
-    def _post(self) -> Call | None:
-        post = self.peer.posts.get(self.message.exchange)
-        if post and post.aside and not post.aside.replied and self.kind in ("empty", "other"):
-            return post.aside
-        return post
-
     def _call(self, in_batch: bool) -> Call | None:
-        if self.post and self.post.message.kind == "request" and not in_batch:
-            return self.post
+        if self.post and self.post.verb != "GET" and not in_batch:
+            return self.post if self.post.message.kind == "request" else None
         if self.kind in ("result", "error"):
             key = (not self.message.outbound, key_of(self.id))
         elif SUBSCRIPTION_KEY in self.meta and not self.message.outbound:
@@ -159,7 +153,7 @@ class Seen:
         if self.session:
             # One process may serve both eras at once.
             return self.session.revision if self.peer.revision != REVISION else None
-        if "resultType" in self.result or self.peer.modern:
+        if "resultType" in self.result or protocol.SERVER_INFO_KEY in self.meta or self.peer.modern:
             return REVISION
         return self.peer.revision
 

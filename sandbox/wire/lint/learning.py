@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from sandbox.wire.headers import header_annotation_problems, mirrored_parameters
 from sandbox.wire.lint.context import LEGACY_REVISIONS, MODERN_CODES, Seen
 from sandbox.wire.lint.memory import (
     MAX_LISTED,
@@ -25,18 +26,25 @@ def learn(seen: Seen) -> None:
         seen.post.replied = True
     if seen.http and message.outbound:
         peer.posts[message.seq] = seen.as_call
-        if message.exchange != message.seq and (opener := peer.posts.get(message.exchange)):
-            opener.aside = seen.as_call
     if seen.kind == "request":
         _request(seen)
     elif seen.kind == "notification":
         _notification(seen)
     elif seen.kind in ("result", "error"):
         _response(seen)
-    elif message.outbound:
-        # The server may find a request in what we could not read.
-        peer.partial |= seen.kind == "other"
-    elif seen.call and message.sse_event is None and not _is_stream(seen):
+    elif seen.kind != "batch":
+        _unreadable(seen)
+
+
+def _unreadable(seen: Seen) -> None:
+    peer, message = seen.peer, seen.message
+    if message.outbound:
+        # It may hold a request all the same: one that we can't parse, or that a capture dropped.
+        dropped = seen.kind == "empty" and seen.as_call.verb == "POST"
+        peer.partial |= dropped or (seen.kind == "other" and not seen.http)
+        return
+    peer.lost_response |= b"jsonrpc" in message.raw or (seen.status == 200 and bool(seen.call))
+    if seen.call and message.sse_event is None and not _is_stream(seen):
         _close(peer, seen.call, answered=False)
 
 
@@ -167,8 +175,12 @@ def _page(seen: Seen) -> None:
         scope=seen.result.get("cacheScope"),
     )
     peer.listings[seen.method] = listing
+    annotated = b"x-mcp-header" in seen.message.raw
     for item in islice(objects(seen.result, LISTS[seen.method]), MAX_LISTED - len(listing.items)):
-        listing.items[string(item, "name")] = item
+        name, schema = string(item, "name"), item.get("inputSchema")
+        listing.items[name] = item
+        if annotated and not header_annotation_problems(schema):
+            listing.mirrored[name] = mirrored_parameters(schema)
     following = seen.result.get("nextCursor")
     if isinstance(following, str):
         peer.cursors[seen.method, following] = listing

@@ -7,6 +7,7 @@ from itertools import islice
 from cachetools import LRUCache
 
 from sandbox.wire.jsontext import dumps
+from sandbox.wire.lint.allowance import SchemaChecks
 from sandbox.wire.lint.context import Era, Party, Seen
 from sandbox.wire.lint.learning import learn, learn_event
 from sandbox.wire.lint.memory import MAX_REMEMBERED, MAX_SERVERS, Peer
@@ -69,6 +70,7 @@ class Linter:
 
     def __init__(self) -> None:
         self._peers: LRUCache[tuple[str, bool], Peer] = LRUCache(MAX_SERVERS)
+        self._schemas = SchemaChecks()
 
     def feed(self, entry: Entry) -> list[Finding]:
         """What is wrong with this entry, given those before it."""
@@ -79,8 +81,9 @@ class Linter:
             return []
         if not _carries_mcp(entry):
             return []
+        self._schemas.top_up()
         key = (entry.server, entry.transport == "stdio")
-        peer = self._peers.get(key) or self._peers.setdefault(key, Peer())
+        peer = self._peers.get(key) or self._peers.setdefault(key, Peer(self._schemas))
         findings = _judge(Seen(entry, peer))
         refused = any(finding.rule.final for finding in findings)
         for member in objects(entry.json)[:MAX_REMEMBERED]:

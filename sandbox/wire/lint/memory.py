@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from cachetools import FIFOCache, LRUCache
 
+from sandbox.wire.headers import MirroredParameter
+from sandbox.wire.lint.allowance import SchemaChecks
 from sandbox.wire.protocol import CAPABILITIES_KEY
 from sandbox.wire.trace import Message
 from sandbox.wire.values import is_integer, mapping, string
@@ -52,8 +54,6 @@ class Call:
     argument_faults: list[str] = field(default_factory=list)
     #: The head of its HTTP response has been seen.
     replied: bool = False
-    #: A later HTTP request of the same exchange, whose own reply is still to come.
-    aside: "Call | None" = None
     progress: float | None = None
     acknowledged: bool = False
 
@@ -69,6 +69,11 @@ class Call:
     def target(self) -> tuple[str, str]:
         """What a retry has in common with the request that it repeats."""
         return self.method, string(self.params, "name") or string(self.params, "uri")
+
+    @property
+    def verb(self) -> str:
+        """The HTTP method, if it travelled by HTTP."""
+        return self.message.http.method.upper() if self.message.http else ""
 
     @property
     def credential(self) -> str | None:
@@ -88,6 +93,8 @@ class Listing:
     #: The cursors sent so far, each with its position.
     followed: FIFOCache[str, int] = field(default_factory=_recent)
     complete: bool = False
+    #: Each tool's `x-mcp-header` parameters, unless it has a mistake among them.
+    mirrored: dict[str, list[MirroredParameter]] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -119,16 +126,20 @@ class Task:
 class Peer:
     """All that is known about one server and its client."""
 
+    #: Shared by all the servers in a trace.
+    schemas: SchemaChecks
     #: Requests by (sent by the client, id).
     open: FIFOCache[Any, Call] = field(default_factory=_recent)
     closed: FIFOCache[Any, Call] = field(default_factory=_recent)
     #: Requests by (sent by the client, progress token).
     tokens: FIFOCache[Any, Call] = field(default_factory=_recent)
-    #: HTTP requests by exchange.
+    #: HTTP requests by `seq`.
     posts: LRUCache[int, Call] = field(default_factory=lambda: LRUCache(MAX_REMEMBERED))
     first: Call | None = None
     #: Some requests are known to be missing from the log, unreadable or forgotten.
     partial: bool = False
+    #: Some response could not be read, and may have held a cursor or a `requestState`.
+    lost_response: bool = False
 
     #: The revision of the client's latest request, probes aside.
     revision: str | None = None

@@ -140,7 +140,7 @@ def _server_names(endpoints: list[str]) -> dict[str, str]:
 
 
 class _OldStream:
-    """An HTTP+SSE stream. The file holds it whole, so its events are dealt out between the POSTs."""
+    """An HTTP+SSE stream. The file holds it whole, so its events are dealt out among the POSTs."""
 
     def __init__(self, events: list[Message], posts: list[_Capture]) -> None:
         self.events = deque(events)

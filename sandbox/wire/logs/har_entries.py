@@ -68,24 +68,24 @@ def _entry(request: Message, head: HttpHead, replies: list[Message]) -> dict[str
 
 def har_entries(trace: Trace) -> list[dict[str, Any]]:
     exchanges: dict[int, tuple[Message, HttpHead, list[Message]]] = {}
-    #: The latest GET to each server, which is what carries the events of HTTP+SSE.
-    streams: dict[str, int] = {}
-    #: The latest HTTP request of each exchange.
-    latest: dict[int, int] = {}
+    #: By server, the latest GET; by flow, the latest request that can be answered with a stream.
+    streams: dict[str | int, int] = {}
     for message in trace.messages():
         if not message.http:
             continue
         if message.outbound:
             exchanges[message.seq] = (message, message.http, [])
-            latest[message.exchange] = message.seq
+            if message.kind in ("request", "empty"):
+                streams[message.flow] = message.seq
             if message.http.method == "GET" and message.protocol == "mcp":
                 streams[message.server] = message.seq
             continue
-        if message.sse_event is None:
-            seq = latest.get(message.exchange, message.exchange)
-        else:
-            old = message.transport == "http+sse"
-            seq = streams.get(message.server, 0) if old else message.exchange
+        seq = message.exchange
+        if message.sse_event is not None and message.transport == "http+sse":
+            seq = streams.get(message.server, 0)
+        elif seq == message.seq:
+            # A server's request opens an exchange of its own, inside another's stream.
+            seq = streams.get(message.flow, 0)
         if seq in exchanges:
             exchanges[seq][2].append(message)
     return [_entry(*exchange) for exchange in exchanges.values()]

@@ -145,11 +145,9 @@ def _unwrapped(pieces: list[_Piece]) -> list[_Piece]:
 
 def _indented_for_reading(pieces: list[_Piece]) -> bool:
     """False if just one side's messages span lines, which is then how they were sent."""
-    messages = [piece for piece in pieces if _is_message(piece.value)]
-    requests, responses = (
-        {"\n" in piece.text for piece in messages if "id" in piece.value and test(piece.value)}
-        for test in (lambda body: "method" in body, lambda body: "method" not in body)
-    )
+    messages = [piece for piece in pieces if _is_message(piece.value) and "id" in piece.value]
+    requests = {"\n" in piece.text for piece in messages if "method" in piece.value}
+    responses = {"\n" in piece.text for piece in messages if "method" not in piece.value}
     return not (requests and responses and requests.isdisjoint(responses))
 
 

@@ -155,9 +155,13 @@ def response_id(seen: Seen) -> Faults:
         return
     if seen.kind == "error" and seen.id is None:
         # Other errors can come before the id is read. These two show that the request was.
-        understood = seen.code in (METHOD_NOT_FOUND, INVALID_PARAMS) and not seen.peer.partial
-        if understood and seen.status < 400 and (call or (seen.peer.open and not seen.http)):
+        if seen.code not in (METHOD_NOT_FOUND, INVALID_PARAMS) or seen.status >= 400:
+            return
+        whole_stdio_log = not seen.http and seen.peer.first and not seen.peer.partial
+        if call or (whole_stdio_log and seen.peer.open):
             yield "The error has no id, though the request's could be read."
+        elif whole_stdio_log:
+            yield "No request is waiting for this error, and a notification gets no response."
     elif seen.status >= 400 and seen.era != "modern":
         return  # An older server's transport turns requests away unread, with any id.
     elif seen.id is None:

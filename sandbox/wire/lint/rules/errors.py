@@ -59,7 +59,7 @@ def reserved_error_code(seen: Seen) -> Faults:
 )
 def legacy_error_code(seen: Seen) -> Faults:
     if _undefined(seen, -32019, -32000) or _undefined(seen, -32768, -32100):
-        yield f"The code {seen.code} is in the reserved range, where clients can give it no meaning."
+        yield f"The code {seen.code} is in the reserved range, and means nothing to clients."
 
 
 @rule(

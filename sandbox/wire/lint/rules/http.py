@@ -23,10 +23,6 @@ def _media_type(seen: Seen) -> str:
     return _media_types(seen.headers.get("content-type", ""))[0]
 
 
-def _verb(seen: Seen) -> str:
-    return seen.message.http.method.upper() if seen.message.http else ""
-
-
 def _succeeded(seen: Seen) -> bool:
     return seen.opens_reply and 200 <= seen.status < 300
 
@@ -42,10 +38,10 @@ def _succeeded(seen: Seen) -> bool:
     final=True,
 )
 def not_posted(seen: Seen) -> Faults:
-    if seen.kind != "empty" and _verb(seen) != "POST":
-        yield f"The message was sent with {show(_verb(seen))}."
+    if seen.kind != "empty" and seen.as_call.verb != "POST":
+        yield f"The message was sent with {show(seen.as_call.verb)}."
     # A capture may have dropped the body, so only the header proves that there was none.
-    elif seen.kind == "empty" and _verb(seen) == "POST" and _declared_empty(seen):
+    elif seen.kind == "empty" and seen.as_call.verb == "POST" and _declared_empty(seen):
         yield "The POST has no body."
 
 
@@ -217,9 +213,9 @@ def event_type(seen: Seen) -> Faults:
 )
 def session_remnant(seen: Seen) -> Faults:
     stated = seen.headers.get("mcp-protocol-version") == protocol.REVISION
-    if seen.kind == "empty" and _verb(seen) in ("GET", "DELETE"):
+    if seen.kind == "empty" and seen.as_call.verb in ("GET", "DELETE"):
         if stated:
-            yield f"The client sent {_verb(seen)}, but the endpoint takes only POST."
+            yield f"The client sent {seen.as_call.verb}, but the endpoint takes only POST."
     elif seen.sender == "client" or (seen.opens_reply and "resultType" in seen.result):
         for name in ("Mcp-Session-Id", "Last-Event-ID"):
             if name.lower() in seen.headers:

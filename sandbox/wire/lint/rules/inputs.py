@@ -8,8 +8,8 @@ from sandbox.wire.lint.context import Seen
 from sandbox.wire.lint.learning import task_report
 from sandbox.wire.lint.rule import Faults, Topic
 from sandbox.wire.lint.rules.rounds import retried_round
-from sandbox.wire.methods import INPUT_METHODS
-from sandbox.wire.values import key_of, mapping, objects, show, string
+from sandbox.wire.methods import INPUT_METHODS, LOG
+from sandbox.wire.values import MASK, key_of, mapping, objects, show, string
 
 TOPIC = Topic("Elicitation, sampling and roots", lesson="asking-the-user")
 rule = TOPIC.rule
@@ -176,9 +176,7 @@ def _answers(seen: Seen) -> Iterator[tuple[Params, Params]]:
 def form_answer(seen: Seen) -> Faults:
     for answer, question in _answers(seen):
         if answer.get("action") == "accept" and (schema := mapping(question, "requestedSchema")):
-            from sandbox.wire.schemas import violations
-
-            for fault in violations(schema, mapping(answer, "content")):
+            for fault in seen.peer.schemas.violations(schema, mapping(answer, "content")):
                 yield f"The answer doesn't fit the form. {fault}"
 
 
@@ -196,3 +194,40 @@ def root_uri(seen: Seen) -> Faults:
         for uri in (string(root, "uri") for root in objects(answer, "roots")):
             if uri and not uri.lower().startswith("file://"):
                 yield f"The root {show(uri)} does not start with `file://`."
+
+
+@rule(
+    "must",
+    "client/sampling#tool-choice-modes",
+    "A sampled reply obeys `toolChoice`",
+    "Pass `toolChoice` on to the model.",
+    on=("request", "result"),
+    by="client",
+    lesson="deprecated-features",
+)
+def tool_choice(seen: Seen) -> Faults:
+    for answer, question in _answers(seen):
+        mode, used = string(question, "toolChoice", "mode"), _tool_ids(answer, "tool_use", "id")
+        if "model" in answer and mode == ("none" if used else "required"):
+            yield f"`toolChoice` was `{mode}`, but the reply uses {'a' if used else 'no'} tool."
+
+
+@rule(
+    "must",
+    "client/elicitation#safe-url-handling",
+    "The client's token stays out of links and log messages",
+    "Refer to the user by an id of your own, never by their credential.",
+    on=_ASKING,
+    by="server",
+    http=True,
+    lesson="trust-boundaries",
+)
+def leaked_token(seen: Seen) -> Faults:
+    token = ((seen.call and seen.call.credential) or "").rpartition(" ")[2]
+    # A token that is a plain word, as in a classroom, may turn up by chance.
+    if len(token) < 16 and not MASK.fullmatch(token):
+        return
+    if seen.method == LOG and token in seen.message.text:
+        yield "The log message contains the request's access token."
+    elif any(token in string(params, "url") for params in _params(seen, "elicitation/create")):
+        yield "The link for the user contains the request's access token."

@@ -61,7 +61,12 @@ def mixed_cache_scope(seen: Seen) -> Faults:
 def invented_cursor(seen: Seen) -> Faults:
     peer, cursor = seen.peer, seen.params.get("cursor")
     listing = peer.listings.get(seen.method)
-    watched = listing and listing.from_start and len(peer.cursors) < MAX_REMEMBERED
+    watched = (
+        listing
+        and listing.from_start
+        and not peer.lost_response
+        and len(peer.cursors) < MAX_REMEMBERED
+    )
     if watched and isinstance(cursor, str) and (seen.method, cursor) not in peer.cursors:
         yield f"The server never gave out the cursor {show(cursor)} for this list."
 

@@ -122,11 +122,8 @@ def name_header(seen: Seen) -> Faults:
     refusal=HEADER_MISMATCH,
 )
 def param_header(seen: Seen) -> Faults:
-    schema = seen.peer.listed("tools/list", seen.as_call.target[1]).get("inputSchema")
-    parameters = headers.mirrored_parameters(schema)
-    if not parameters or headers.header_annotation_problems(schema):
-        return
-    for parameter in parameters:
+    listing = seen.peer.listings.get("tools/list")
+    for parameter in listing.mirrored.get(seen.as_call.target[1], ()) if listing else ():
         name, value = parameter.header[:80], dig(seen.params, "arguments", *parameter.path)
         if value is None and parameter.header.lower() in seen.headers:
             yield f"`{name}` was sent, but the argument has no value."

@@ -147,7 +147,7 @@ def after_cancellation(seen: Seen) -> Faults:
 def _loggable(seen: Seen) -> list[Call] | None:
     """The requests that a log message could be about. None if the log may not show them all."""
     if seen.call:
-        return None if seen.call.method == LISTEN else [seen.call]
+        return [] if seen.call.state == "answered" else [seen.call]
     if seen.peer.partial or not seen.peer.first:
         return None
     # A message about a cancelled request may have crossed the cancellation.
@@ -168,7 +168,12 @@ def _loggable(seen: Seen) -> list[Call] | None:
 )
 def unrequested_log(seen: Seen) -> Faults:
     calls = _loggable(seen)
-    if calls is not None and not any(LOG_LEVEL_KEY in call.meta for call in calls):
+    listening = seen.call and seen.call.method == LISTEN
+    if (
+        calls is not None
+        and not listening
+        and not any(LOG_LEVEL_KEY in call.meta for call in calls)
+    ):
         yield "The server sent a log message, but no running request set a log level."
 
 

@@ -68,7 +68,8 @@ def empty_input_required(seen: Seen) -> Faults:
 def request_state(seen: Seen) -> Faults:
     state, rounds = seen.params.get("requestState"), seen.peer.rounds
     candidates = _candidates(seen)
-    if any(each.state == state for each in candidates) or len(rounds) == MAX_ROUNDS:
+    all_seen = len(rounds) < MAX_ROUNDS and not seen.peer.lost_response
+    if not all_seen or any(each.state == state for each in candidates):
         return
     if state is not None and (owner := next((r for r in rounds if r.state == state), None)):
         yield f"This `requestState` was given for another request, {show(owner.call.target[1])}."

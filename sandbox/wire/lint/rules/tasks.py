@@ -98,7 +98,7 @@ def task_payload(seen: Seen) -> Faults:
         yield f"The task is `{status}`, but has no `{_PAYLOADS[status]}`."
     elif status == "completed" and isinstance(report["result"], dict):
         yield from shape_faults(seen, "tools/call", result, REVISION, "result")
-        yield from output_faults(seen, task and task.origin, result)
+        yield from output_faults(seen, task.origin if task else None, result)
 
 
 @rule(

@@ -35,12 +35,6 @@ def _definition(seen: Seen, call: Call | None) -> dict[str, Any]:
     return seen.peer.listed("tools/list", call.target[1]) if call else {}
 
 
-def _violations(schema: Any, value: Any) -> list[str]:
-    from sandbox.wire.schemas import violations
-
-    return violations(schema, value)
-
-
 @rule(
     "must",
     "basic/index#schema-validation",
@@ -50,15 +44,13 @@ def _violations(schema: Any, value: Any) -> list[str]:
     methods=_LIST,
 )
 def invalid_schema(seen: Seen) -> Faults:
-    from sandbox.wire.schemas import schema_problems
-
     for label, schema in _schemas(seen):
         if label.startswith("`input") and schema.get("type") != "object":
             continue  # The result's shape is wrong, and has been reported.
-        problems = schema_problems(schema)
+        problems = seen.peer.schemas.problems(schema)
         if problems and seen.era != "modern" and (seen.revision or "") < "2025-11-25":
             # No default dialect was fixed before then, and most servers meant draft 7.
-            problems = schema_problems(
+            problems = seen.peer.schemas.problems(
                 {"$schema": "http://json-schema.org/draft-07/schema#"} | schema
             )
         if problems:
@@ -114,7 +106,7 @@ def unportable_tool_name(seen: Seen) -> Faults:
     for name in _names(seen):
         if _ALLOWED_NAME.fullmatch(name) and ("." in name or len(name) > 64):
             feature = "a dot" if "." in name else "over 64 characters"
-            yield f"The name {show(name)} is legal, but has {feature}, which some model APIs refuse."
+            yield f"The name {show(name)} has {feature}: legal, but some model APIs refuse it."
 
 
 @rule(
@@ -143,7 +135,7 @@ def invalid_arguments(seen: Seen) -> Faults:
     call, arguments = seen.as_call, seen.params.get("arguments", {})
     schema = mapping(_definition(seen, call), "inputSchema")
     if schema and isinstance(arguments, dict):
-        call.argument_faults = _violations(schema, arguments)
+        call.argument_faults = seen.peer.schemas.violations(schema, arguments)
     if call.argument_faults:
         yield f"The arguments don't fit the tool's `inputSchema`. {call.argument_faults[0]}"
 
@@ -190,7 +182,7 @@ def output_faults(seen: Seen, call: Call | None, result: dict[str, Any]) -> Faul
         return
     if "structuredContent" not in result:
         yield "The tool declares an `outputSchema`, but the result has no `structuredContent`."
-    elif faults := _violations(schema, result["structuredContent"]):
+    elif faults := seen.peer.schemas.violations(schema, result["structuredContent"]):
         yield f"`structuredContent` breaks the tool's `outputSchema`. {' '.join(faults[:3])}"
 
 

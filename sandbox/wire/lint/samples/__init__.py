@@ -1,4 +1,4 @@
-"""A failing and a passing example for every rule, by the rule's id. They are made up, not recorded."""
+"""A failing and a passing example for every rule, by id. They are written, not recorded."""
 
 from sandbox.wire.lint.samples import conversations, features, messages, transport
 from sandbox.wire.lint.samples.kit import Sample

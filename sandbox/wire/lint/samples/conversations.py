@@ -27,7 +27,7 @@ from sandbox.wire.protocol import LOG_LEVEL_KEY, TASKS_EXTENSION
 from sandbox.wire.trace import Message
 
 _ABLE: Json = {"elicitation": {"form": {}, "url": {}}, "sampling": {"tools": {}}, "roots": {}}
-_TASKS = {"extensions": {TASKS_EXTENSION: {}}}
+_TASKS: Json = {"extensions": {TASKS_EXTENSION: {}}}
 _TOOLS_CHANGED = "notifications/tools/list_changed"
 _USE = {
     "role": "assistant",
@@ -68,7 +68,7 @@ def _logging(asked: Any, level: str = "info") -> Script:
 
 def _task(id: int, status: str = "working", **members: Any) -> Message:
     times = dict.fromkeys(("createdAt", "lastUpdatedAt"), "2026-08-01T09:00:00Z")
-    task = {"taskId": "t1", "status": status, **times, "ttlMs": 60_000}
+    task: Json = {"taskId": "t1", "status": status, **times, "ttlMs": 60_000}
     return result(id, **task | members)
 
 
@@ -127,6 +127,27 @@ SAMPLES = {
         ),
         "/home/ada",
         "file:///home/ada",
+    ),
+    "tool-choice": Sample(
+        lambda mode: _retry(
+            answers={"unit": _USE | {"model": "any"}},
+            question={
+                "method": "sampling/createMessage",
+                "params": {"maxTokens": 50, "messages": [], "toolChoice": {"mode": mode}},
+            },
+        ),
+        "none",
+        "auto",
+    ),
+    "leaked-token": Sample(
+        lambda who: [
+            post(
+                call(meta={LOG_LEVEL_KEY: "info"}), {"Authorization": "Bearer made-up-token-4f1c9a"}
+            ),
+            event(notice(LOG, level="info", data=f"Weighing for {who}")),
+        ],
+        "made-up-token-4f1c9a",
+        "user 17",
     ),
     "reused-progress-token": Sample(
         lambda token: [_TRACKED, call(2, meta={"progressToken": token})], "p", "q"

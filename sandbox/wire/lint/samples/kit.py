@@ -18,7 +18,7 @@ Script = list[Message]
 
 JSON, SSE = "application/json", "text/event-stream"
 CLIENT, SERVER = {"name": "kitchen", "version": "1.0"}, {"name": "pantry", "version": "1.0"}
-FRESH = {"ttlMs": 0, "cacheScope": "private"}
+FRESH: Json = {"ttlMs": 0, "cacheScope": "private"}
 TEXT = {"type": "text", "text": "410 g"}
 
 
@@ -104,12 +104,12 @@ def sent(message: Message) -> Message:
     return replace(message, outbound=not message.outbound)
 
 
-def call(id: Any = 1, **params: Any) -> Message:
-    return request("tools/call", id, **{"name": "weigh"} | params)
+def call(id: Any = 1, name: str = "weigh", **params: Any) -> Message:
+    return request("tools/call", id, name=name, **params)
 
 
-def answer(id: Any = 1, **members: Any) -> Message:
-    return result(id, **{"content": [TEXT]} | members)
+def answer(id: Any = 1, content: Any = (TEXT,), **members: Any) -> Message:
+    return result(id, content=content, **members)
 
 
 def tool(**members: Any) -> Json:
@@ -121,7 +121,7 @@ def taking(**properties: Any) -> Json:
 
 
 def listing(*tools: Json, id: int = 1, cursor: Any = OMIT, **members: Any) -> Script:
-    page = result(id, **{"tools": list(tools), **FRESH} | members)
+    page = result(id, tools=list(tools), **FRESH | members)
     return [request("tools/list", id, cursor=cursor), page]
 
 
