@@ -5,6 +5,7 @@ without `_meta` lock the process into the legacy era. Learners send both on purp
 """
 
 import os
+import signal
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, BinaryIO
@@ -20,6 +21,7 @@ from reference_server import catalog
 from reference_server.kit import messages, pages
 from reference_server.kit.messages import Json, Refusal
 from reference_server.kit.sabotage import Tamper
+from reference_server.kit.server import ExampleServer
 from reference_server.kit.users import User, caller
 
 #: After the input ends, how long answers may still take. It lets `echo … | server` work.
@@ -36,8 +38,9 @@ def serve(name: str) -> None:
     user = User(os.environ.get(catalog.USER_VARIABLE, ""))
     caller.set(user)
     _log(f"{name}: serving {user.name} on stdio. Logs go here, to stderr.")
-    with suppress(KeyboardInterrupt), open(0, "rb", closefd=False) as stdin:
-        anyio.run(_Process(row, tamper).run, module.server, stdin)
+    # A thread is always waiting for input, and KeyboardInterrupt would wait for that thread.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    anyio.run(_Process(row, tamper).run, module.server, os.fdopen(0, "rb", closefd=False))
     _log(f"{name}: stopping.")
 
 
@@ -69,7 +72,7 @@ class _Process:
         self._unanswered: dict[Any, Json] = {}
         self._pages_url: str | None = None
 
-    async def run(self, server: Any, stdin: BinaryIO) -> None:
+    async def run(self, server: ExampleServer, stdin: BinaryIO) -> None:
         lowlevel = await server.ready()
         loop = serve_loop if self._row.era == "legacy" else serve_dual_era_loop
         to_server, inbox = anyio.create_memory_object_stream[SessionMessage | Exception]()

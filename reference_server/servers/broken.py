@@ -81,6 +81,7 @@ async def spoil(fault: str, request: Json, response: Json) -> AsyncIterator[str]
             params: Json = {"mode": "form", "message": "Use Celsius?", "requestedSchema": schema}
             asks = {"units": {"method": "elicitation/create", "params": params}}
             response["result"] = {"resultType": "input_required", "inputRequests": asks}
+            response["result"]["_meta"] = result["_meta"]
         case "retired-error-code":
             del response["result"]
             response["error"] = {"code": -32002, "message": "Weather station not found"}

@@ -130,7 +130,7 @@ async def echo(
     ctx: Context,
     dish: Annotated[str, Field(examples=["crème brûlée"])],
     size: Literal["small", "medium", "large"] = "medium",
-    order_number: Annotated[int, Field(examples=[12345678901234567891])] = 1,
+    order_number: Annotated[int, Field(description="Try 12345678901234567891")] = 1,
     takeaway: bool = False,
     extras: Annotated[list[str], Field(max_length=20)] = [],  # noqa: B006 (pydantic copies it)
     note: str | None = None,

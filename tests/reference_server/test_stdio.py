@@ -1,9 +1,11 @@
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 
+import anyio
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -97,3 +99,12 @@ assert threading.active_count() == 1 and not logging.root.handlers
 assert kit._codec.cache_info().currsize == 0
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send a child Ctrl+C alone.")
+async def test_ctrl_c_stops_it_quietly():
+    async with child("demo") as server:
+        await server.ask(request("tools/list"))
+        server.process.send_signal(signal.SIGINT)
+        with anyio.fail_after(5):
+            assert await server.process.wait() == -signal.SIGINT
