@@ -31,6 +31,9 @@ class Client:
         self._context = context
         self._url = server.url if isinstance(server, HttpServer) else None
         self.detected = context.eras.get(self._url) if self._url and era == "auto" else None
+        # Our own servers always answer a probe, however long a busy machine takes to start them.
+        foreign_child = not isinstance(server, HttpServer) and not server.bundled
+        self._probe_patience = limits.PROBE_SECONDS if foreign_child else limits.ANSWER_SECONDS
         self._closed = False
         self._settling = asyncio.Lock()
         self.session = self._new_session(self.detected or "modern" if era == "auto" else era)
@@ -108,7 +111,7 @@ class Client:
         await self._open(flow)
 
     async def _probe(self, flow: Flow) -> None:
-        probe = await self._call("server/discover", {}, flow, patience=limits.PROBE_SECONDS)
+        probe = await self._call("server/discover", {}, flow, patience=self._probe_patience)
         if is_legacy(probe):
             await self._fall_back(flow)
         elif is_modern(probe):
@@ -197,7 +200,7 @@ class Client:
             await self.connect(flow)
         session, era, session_id = self.session, self.session.era, self.session.id
         probing = self.era == "auto" and era == "modern" and bool(self._url or not self.detected)
-        patience = limits.PROBE_SECONDS if probing and not self._url else None
+        patience = self._probe_patience if probing and not self._url else None
         exchange = await self._call(method, params, flow, tool, patience)
         if era == "modern" and is_modern(exchange):
             self._learn("modern")
@@ -211,6 +214,9 @@ class Client:
             if self.session.era == "modern" and self._url:
                 flow.last = exchange
                 return exchange
+        elif probing and self.session is not session and self.session.era == "sse":
+            # Another request found the era first, and closed the link under this one.
+            await self.connect(flow)
         elif session_id and exchange.status == 404:
             async with self._settling:
                 if self.session is session:

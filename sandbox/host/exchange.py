@@ -71,6 +71,8 @@ class Flow:
         #: Who answers during this flow, if not the host's own user.
         self.user = user
         self.last: Exchange | None = None
+        #: Shared by all of its requests, or pages and polls would multiply the limit.
+        self.allowance = Allowance()
         self._cancelled = False
 
     def add(self, entry: E) -> E:
@@ -136,6 +138,7 @@ class Exchange:
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         #: Seconds of silence to put up with.
         self.patience = limits.ANSWER_SECONDS
+        self._garbled: Message | None = None
         self._clock = clock
         self._started = self._heard = clock.now()
 
@@ -154,6 +157,11 @@ class Exchange:
             self.patience = limits.STREAM_SECONDS
         self.allowance.spend(len(message.raw))
 
+    def suspect(self, garbled: Message) -> None:
+        """Take an unreadable line for the answer, unless a better one follows soon."""
+        self._garbled = self._garbled or garbled
+        self._heard, self.patience = self._clock.now(), limits.MALFORMED_SECONDS
+
     def end(self, response: Message | None = None, failure: Failure | None = None) -> None:
         if not self.ended.done():
             self.response, self.failure = response, failure
@@ -167,6 +175,8 @@ class Exchange:
             if time_left <= 0:
                 sentence = f"The host keeps a request open for {limits.STREAM_SECONDS:g} seconds "
                 self.end(failure=Failure("timeout", sentence + "at most. Send it again to go on."))
+            elif silence_left <= 0 and self._garbled:
+                self.end(self._garbled)
             elif silence_left <= 0:
                 sentence = f"The server said nothing for {self.patience:g} seconds, "
                 self.end(failure=Failure("timeout", sentence + "so the host stopped waiting."))

@@ -107,7 +107,7 @@ class StreamableLink(HttpLink):
         """Every request makes its own connection, or borrows one."""
 
     def send(self, raw: RawRequest, flow: Flow, *, answering: int = 0) -> Exchange:
-        if self._standing:
+        if self._standing and not answering:
             self._standing.allowance = Allowance()
         exchange, transfer = self._start(raw, self._url, flow, answering)
 
@@ -144,10 +144,11 @@ class StreamableLink(HttpLink):
         async with aclosing(read_events(response)) as events:
             async for kind, data in events:
                 last = self._record(self._inbound(data, head, kind), exchange)
-                exchange.heard(last)
-                if last.kind in ("result", "error"):
+                if last.kind in ("result", "error") and not exchange.ended.done():
                     exchange.end(last)
-                elif last.kind in ("request", "notification"):
+                    continue
+                exchange.heard(last)
+                if last.kind in ("request", "notification"):
                     self.listener(last, None if exchange is self._standing else exchange)
         if last is None:
             last = self._record(self._inbound(b"", head), exchange)

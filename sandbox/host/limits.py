@@ -23,7 +23,7 @@ DEFAULT_POLL_SECONDS = 1.0
 #: One body, event or line, in either direction, after decompression.
 MESSAGE_BYTES = 4 * MEGABYTE
 HEADER_BYTES = 32 * 1024
-#: What a server may send about one request, or unasked between two requests.
+#: What a server may send in one operation, or unasked between two requests.
 FLOOD_MESSAGES = 500
 FLOOD_BYTES = 16 * MEGABYTE
 #: Lines of stderr that are kept between two requests, and the length of each.

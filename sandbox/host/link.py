@@ -75,8 +75,10 @@ class Channel:
 
     def expect(self, exchange: Exchange) -> bool:
         """Take note of a sent message, and say whether to wait for an answer to it."""
-        self.allowance = Allowance()
         request = exchange.request
+        if request.kind not in ("result", "error"):
+            # Replies earn the server nothing, or it could keep up a stream of pings for ever.
+            self.allowance = Allowance()
         split = request.transport == "stdio" and b"\n" in request.raw
         if request.kind in ("notification", "result", "error") and not split:
             return False
@@ -96,6 +98,9 @@ class Channel:
             self.allowance.spend(len(message.raw))
         elif message.kind in ("request", "notification"):
             owner.heard(message)
+        elif message.json_error:
+            owner.heard(message)
+            owner.suspect(message)
         else:
             owner.end(message)
         if message.method == "notifications/cancelled" and owner:
@@ -134,4 +139,6 @@ class Channel:
         malformed = next((each for each in calls if not _well_formed(each.request)), None)
         if message.kind in ("result", "error"):
             return malformed or only
+        if message.json_error and b"jsonrpc" in message.raw and b"method" not in message.raw:
+            return only
         return malformed if isinstance(message.json, list) else None

@@ -71,6 +71,7 @@ class Operation:
         exchange = await self._client.call(method, params, self._flow, self._tool)
         result = result_of(exchange)
         assert result is not None and exchange.response
+        self._flow.allowance.spend(len(exchange.response.raw), messages=0)
         kind = result.get("resultType", "complete")
         tasks = dig(self._declared(), "extensions", protocol.TASKS_EXTENSION) is not None
         if kind not in ("complete", "input_required") and not (kind == "task" and tasks):

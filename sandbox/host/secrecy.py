@@ -10,6 +10,8 @@ from sandbox.wire.trace import Headers
 
 #: Shorter values are settings such as `eu` or `2026-07-28`, which turn up in honest answers.
 _SHORTEST_SECRET = 12
+_SHORTEST_CREDENTIAL = 4
+_CREDENTIAL = re.compile("auth|key|token|secret|password|cookie", re.IGNORECASE)
 
 
 class Secrecy:
@@ -19,11 +21,9 @@ class Secrecy:
         #: The headers that belong in a draft, where the learner may change or remove them.
         self.public = () if self._secret else server.headers
         self._query = httpx.URL(server.url).params if self._masked else httpx.QueryParams()
-        values = [value for name, value in self._secret if not _describes_content(name)]
-        words = {word for value in (*values, *self._query.values()) for word in value.split()}
-        long = sorted((w for w in words if len(w) >= _SHORTEST_SECRET), key=len, reverse=True)
-        pattern = "|".join(map(re.escape, long)).encode()
-        self._echo = re.compile(pattern) if long and self._masked else None
+        words = {_secret_in(*pair) for pair in (*self._secret, *self._query.multi_items())} - {""}
+        pattern = "|".join(map(re.escape, sorted(words, key=len, reverse=True))).encode()
+        self._echo = re.compile(pattern) if words and self._masked else None
 
     def missing_from(self, headers: Headers) -> tuple[Headers, Headers]:
         """The secret headers to add to a request: as they are sent, and as they are recorded."""
@@ -42,5 +42,8 @@ class Secrecy:
         return self._echo.sub(MASK.encode(), received) if self._echo else received
 
 
-def _describes_content(name: str) -> bool:
-    return name.lower() in ("accept", "content-type")
+def _secret_in(name: str, value: str) -> str:
+    """The part of a header or query value to look for in answers, if any."""
+    word = value.rpartition(" ")[2]
+    shortest = _SHORTEST_CREDENTIAL if _CREDENTIAL.search(name) else _SHORTEST_SECRET
+    return word if len(word) >= shortest and name.lower() not in ("accept", "content-type") else ""

@@ -1,7 +1,9 @@
 """Where a server is and how to reach it: bundled, typed by the owner, or from a server list."""
 
 import base64
+import json
 import sys
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -107,7 +109,9 @@ def http_server(
 def read_server_list(path: str | Path) -> list[Server]:
     """The servers in a desktop host's `mcpServers` file, less those marked as disabled."""
     try:
-        document = jsontext.loads(Path(path).read_text(encoding="utf-8-sig"))
+        data = Path(path).read_bytes()
+        text = data.decode(json.detect_encoding(data))
+        document = jsontext.loads(text)
     except OSError as error:
         raise ServerListError(f"{path} can't be read: {error.strerror}.") from None
     except UnicodeError:
@@ -117,13 +121,17 @@ def read_server_list(path: str | Path) -> list[Server]:
             f"{path} is not JSON: {error}. JSON allows no comments and no trailing commas."
         ) from None
     # VS Code calls the same object `servers`.
-    entries = jsontext.dig(document, "mcpServers")
-    if entries is None:
-        entries = jsontext.dig(document, "servers")
+    section = "servers" if jsontext.dig(document, "mcpServers") is None else "mcpServers"
+    entries = jsontext.dig(document, section)
     if not isinstance(entries, dict):
         raise ServerListError(
             f'{path} lists no servers. It should look like {{"mcpServers": {{"name": {{…}}}}}}.'
         )
+    keys = Counter(token.path for token in jsontext.tokens(text) if token.kind == "key")
+    if twice := [
+        key for key, count in keys.items() if count > 1 and section == key[0] and len(key) <= 2
+    ]:
+        raise ServerListError(f"{path} has “{twice[0][-1]}” twice. Rename or remove one.")
     servers = []
     for name, entry in entries.items():
         try:

@@ -65,7 +65,10 @@ class Session:
             modern=self.era == "modern",
             flow=flow or len(self._context.trace) + 1,
         )
-        return self._wrap(body, tool)
+        raw = self._wrap(body, tool)
+        if method == "initialize" and self.era == "legacy":
+            return raw.with_header(SESSION_HEADER, None).with_header(VERSION_HEADER, None)
+        return raw
 
     def _wrap(self, body: dict[str, Any], tool: dict[str, Any] | None = None) -> RawRequest:
         if self.link.transport == "stdio":
@@ -100,7 +103,7 @@ class Session:
                 f"{limits.OPEN_REQUESTS} requests to this server are still open. Cancel one first."
             )
         exchange = flow.last = self.link.send(raw, flow)
-        exchange.user = flow.user
+        exchange.user, exchange.allowance = flow.user, flow.allowance
         if patience:
             exchange.patience = patience
         try:
@@ -207,7 +210,7 @@ class Session:
                 during.ended.add_done_callback(lambda _: task.cancel())
 
     async def _answer(self, request: Message, flow: Flow) -> None:
-        body = {"jsonrpc": "2.0", "id": request.id}
+        body: dict[str, Any] = {"jsonrpc": "2.0", "id": request.id}
         if request.method == "ping":
             body["result"] = {}
         elif not covers(self.declared, request.method, request.params):
@@ -228,9 +231,10 @@ class Session:
         await self.farewell(self._wrap(body), flow, answering=request.seq)
 
     async def aclose(self) -> None:
-        if self.id and self.link.transport == "http":
-            goodbye = self._identified(RawRequest(b"", (), "DELETE"))
-            self.id = None
-            await self.farewell(goodbye, Flow(self._context.trace, self.link.server))
-        await self.link.aclose()
-        await self._background.cancel()
+        try:
+            if self.id and self.link.transport == "http":
+                goodbye = self._identified(RawRequest(b"", (), "DELETE"))
+                self.id = None
+                await self.farewell(goodbye, Flow(self._context.trace, self.link.server))
+        finally:
+            await asyncio.gather(self.link.aclose(), self._background.cancel())
