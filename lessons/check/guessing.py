@@ -63,8 +63,15 @@ def _chance_by(cue: Callable[[Question, Option], float], question: Question) -> 
     return sum(picked) / len(picked)
 
 
-def check(lesson: Lesson) -> Iterator[Problem]:
+def _answerable(lesson: Lesson) -> Iterator[Question]:
     for question in lesson.body.as_written.questions:
+        has_key = question.kind == "order" or any(option.correct for option in question.options)
+        if question.answers or (question.options and has_key):
+            yield question
+
+
+def check(lesson: Lesson) -> Iterator[Problem]:
+    for question in _answerable(lesson):
         for line, message in _weaknesses(question):
             yield Problem(lesson.path, line, message, "warning")
 
@@ -104,7 +111,7 @@ def check_course(lessons: Sequence[Lesson]) -> Iterator[Problem]:
     asked = [
         (lesson, question)
         for lesson in lessons
-        for question in lesson.body.as_written.questions
+        for question in _answerable(lesson)
         if question.kind == "single"
     ]
     if not asked:

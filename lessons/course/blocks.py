@@ -3,8 +3,10 @@
 import re
 import textwrap
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from typing import Any
 
 from django.conf import settings
 from django.template import Context as TemplateContext
@@ -52,7 +54,8 @@ def render(fence: Node, context: Context) -> Part:
 @cache
 def _engine() -> Engine:
     """Not the site's own, which would import every app's tags for `checkcourse` to ignore."""
-    return Engine(dirs=settings.TEMPLATES[0]["DIRS"])
+    site: Any = settings.TEMPLATES[0]
+    return Engine(dirs=site["DIRS"])
 
 
 def template(name: str, **values: object) -> str:
@@ -66,10 +69,10 @@ def _options(fence: Node) -> dict[str, str]:
 
 @lru_cache(maxsize=128)
 def _lexer(name: str) -> Lexer:
-    try:
-        return get_lexer_by_name({"jsonc": "json", "": "text"}.get(name, name), stripnl=False)
-    except ClassNotFound:
-        return TextLexer(stripnl=False)
+    lexer: Lexer = TextLexer(stripnl=False)
+    with suppress(ClassNotFound):
+        lexer = get_lexer_by_name({"jsonc": "json", "": "text"}.get(name, name), stripnl=False)
+    return lexer
 
 
 def _highlighted(text: str, fence: Node, *, wrong: bool = False) -> str:

@@ -77,7 +77,7 @@ def _write(source: Source, id: str, context: blocks.Context) -> Body:
     elif source.quiz_heading:
         quiz_heading = writer.add_heading(source.quiz_heading)
     after_quiz = writer.parts(source.after)
-    toc = tuple(heading for heading in writer.headings if heading.level <= 3 and heading != title)
+    toc = tuple(each for each in writer.headings.values() if each.level <= 3 and each != title)
     questions = []
     for draft in source.questions:
         with context.report.catching():
@@ -86,7 +86,7 @@ def _write(source: Source, id: str, context: blocks.Context) -> Body:
             questions.append(replace(question, lesson_id=id, competencies=competencies))
     objectives = tuple(map(writer.inline, source.meta.objectives))
     text = "".join(part for part in parts + after_quiz if isinstance(part, str))
-    anchors = {*map(html.unescape, _ANCHOR.findall(text)), *(h.id for h in writer.headings)}
+    anchors = {*map(html.unescape, _ANCHOR.findall(text)), *writer.headings}
     return Body(
         objectives=objectives,
         spec=tuple(spec.link(link.target.removeprefix("spec:")) for link in source.meta.spec),

@@ -82,14 +82,18 @@ def _load(*, again: bool) -> Course:
 
 
 async def changes() -> AsyncIterator[Course]:
-    """The course, reloaded, after each save in its folders."""
+    """The course, reloaded, after each save that changes it."""
     import watchfiles  # Only a running site needs it.
 
     folders = [root for root in roots() if root.is_dir()]
     if not folders:
         return
+    last = await asyncio.to_thread(current)
     # Waiting for 50 ms of quiet makes one change of an editor's write, rename and delete.
     async for _ in watchfiles.awatch(
         *folders, debounce=250, step=50, ignore_permission_denied=True
     ):
-        yield await asyncio.to_thread(reload)
+        course = await asyncio.to_thread(reload)
+        if course is not last:
+            last = course
+            yield course

@@ -48,16 +48,19 @@ class Linker:
     links: list[Link] = field(default_factory=list)
     #: Every file looked for, found or not. The page is out of date once one's stamp changes.
     consulted: dict[Path, tuple[int, ...]] = field(default_factory=dict)
+    _resolved: dict[tuple[str, str], str | None] = field(default_factory=dict)
 
     def attribute(self, tag: str, name: str, value: str) -> str | None:
         """The sanitiser's filter, so that Markdown's links and HTML's are treated alike."""
         if name not in ("href", "src"):
             return value
-        try:
-            return self._address(value.strip(), image=name == "src")
-        except Mistake as mistake:
-            self._complain(value, mistake.message, "error")
-            return None
+        if (name, value) not in self._resolved:
+            try:
+                self._resolved[name, value] = self._address(value.strip(), image=name == "src")
+            except Mistake as mistake:
+                self._complain(value, mistake.message, "error")
+                self._resolved[name, value] = None
+        return self._resolved[name, value]
 
     def file(self, written: str, line: int = 0) -> Path:
         """A file in the course, as named from the lesson. Raises `Mistake`."""
@@ -115,21 +118,24 @@ class Linker:
         self.assets[name] = file
         return f"/course-files/{quote(name)}"
 
+    def _lines(self, target: str) -> list[int]:
+        """Python-Markdown keeps no positions, so look for where the target was written."""
+        used = re.compile(rf"""(\]\(|\]:|=)\s*["'<]?{re.escape(target)}([\s"'>)]|$)""")
+        lines = [line for line, text in self._prose if target in text and used.search(text)]
+        return lines or [self.source.text.count("\n", 0, max(0, self.source.text.find(target))) + 1]
+
+    @cached_property
+    def _prose(self) -> list[tuple[int, str]]:
+        return [
+            (node.line + offset, html.unescape(text))
+            for node in walk(self.source.document)
+            if node.kind not in ("fence", "code")
+            for offset, text in enumerate(node.lines)
+        ]
+
     def _record(self, written: str, address: str) -> None:
         self.links += [Link(address, line) for line in self._lines(written)]
 
     def _complain(self, written: str, message: str, level: Level) -> None:
         for line in self._lines(written):
             self.report.add(line, message, level)
-
-    def _lines(self, target: str) -> list[int]:
-        """Python-Markdown keeps no positions, so look for where the target was written."""
-        used = re.compile(rf"""(\]\(|\]:|=)\s*["'<]?{re.escape(target)}([\s"'>)]|$)""")
-        lines = [
-            node.line + offset
-            for node in walk(self.source.document)
-            if node.kind not in ("fence", "code")
-            for offset, text in enumerate(node.lines)
-            if used.search(html.unescape(text))
-        ]
-        return lines or [self.source.text.count("\n", 0, max(0, self.source.text.find(target))) + 1]

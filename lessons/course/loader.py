@@ -27,8 +27,11 @@ class Loader:
         self._latest: dict[Path, Rendering] = {}
         #: What learners see: the latest version of each file, unless that is broken.
         self._shown: dict[Path, Rendering] = {}
+        self._course = Course()
+        self._state: object = None
 
     def load(self) -> Course:
+        """The very same course as last time, if nothing that it shows has changed."""
         problems: list[Problem] = []
         folders = [folder for root in self.roots for folder in find_tracks(root, problems)]
         paths = [path for folder in folders for path in folder.files]
@@ -40,14 +43,19 @@ class Loader:
         track_slugs = _track_slugs(folders)
         places = _places(folders, track_slugs)
         ids = self._ids(good, places, problems)
+        problems += _namesakes(good)
         slugs = _slugs({path: places[path] for path in good if not good[path].meta.exam})
         urls = _urls(folders, slugs)
+        surroundings = {
+            root: Surroundings(root, f"~{position}/" if position else "", urls)
+            for position, root in enumerate(self.roots)
+        }
 
-        latest, shown, tracks, banks = {}, {}, [], []
+        latest, shown, tracks = {}, {}, []
+        banks: list[Lesson] = []
         for folder in folders:
-            position = self.roots.index(folder.root)
-            around = Surroundings(folder.root, f"~{position}/" if position else "", urls)
-            lessons = []
+            around = surroundings[folder.root]
+            lessons: list[Lesson] = []
             for path in folder.files:
                 new, old = known.get(path) or 2 * (Rendering(good[path], around, ids[path]),)
                 latest[path] = new.placed(around, ids[path])
@@ -58,7 +66,17 @@ class Loader:
                 title, summary = _describe(folder, problems)
                 tracks.append(Track(track_slugs[folder.path], title, summary, tuple(lessons)))
         self._latest, self._shown = latest, shown
-        return Course(tuple(tracks), tuple(banks), _Assets(list(shown.values())), (*set(problems),))
+        layout_problems = tuple(sorted(set(problems)))
+        state = (
+            [*latest.values()],
+            [(t.slug, t.title, t.summary) for t in tracks],
+            layout_problems,
+        )
+        if state != self._state:
+            assets = _Assets(list(shown.values()))
+            self._state = state
+            self._course = Course(tuple(tracks), tuple(banks), assets, layout_problems)
+        return self._course
 
     def _refresh(self, path: Path) -> tuple[Rendering, Rendering]:
         """The latest version of a file that was loaded before, and the version to show."""
@@ -83,15 +101,20 @@ class Loader:
         ids = {path: id for id, path in holders.items()}
         unnamed = {places[path]: path for path in sources if path not in ids}
         assigned = identity.assign(list(unnamed), holders, self.ledger)
-        for place, id in assigned.items():
-            ids[unnamed[place]] = id
-            if not place.partition("/")[2].startswith(id) and not sources[unnamed[place]].meta.id:
-                message = (
-                    "Another lesson has this file's name. So that learners' history stays with "
-                    f"this one wherever the course is served, add `id: {id}` to its front matter."
-                )
-                problems.append(Problem(unnamed[place], 1, message, "warning"))
-        return ids
+        return ids | {unnamed[place]: id for place, id in assigned.items()}
+
+
+def _namesakes(sources: Mapping[Path, Source]) -> Iterator[Problem]:
+    first: dict[str, Path] = {}
+    for path in (path for path in sources if not sources[path].meta.id):
+        other = first.setdefault(names.file_slug(path.stem), path)
+        if other != path:
+            message = (
+                f"`{other.parent.name}/{other.name}` has the same name. So that learners' history "
+                "stays with the older file on any machine, give the newer an `id`, such as "
+                f"`{names.file_slug(path.parent.name)}-{names.file_slug(path.stem)}`."
+            )
+            yield Problem(path, 1, message, "warning")
 
 
 def _track_slugs(folders: list[TrackFolder]) -> dict[Path, str]:
@@ -138,7 +161,7 @@ def _describe(folder: TrackFolder, problems: list[Problem]) -> tuple[str, str]:
     problems += index.report.problems
     paragraph = next((node.text for node in index.before if node.kind == "paragraph"), "")
     titled = index.meta.title or any(node.level == 1 for node in index.document)
-    summary = "" if index.report.broken else source.plain(index.meta.summary or paragraph)
+    summary = "" if index.report.broken else index.meta.summary or source.plain(paragraph)
     return index.title if titled else title, summary
 
 
@@ -149,7 +172,7 @@ def _lesson(shown: Rendering, latest: Rendering, id: str, slug: str) -> Lesson:
         slug=slug,
         path=file.path,
         title=file.title,
-        summary=source.plain(file.meta.summary),
+        summary=file.meta.summary,
         minutes=file.minutes,
         competencies=file.meta.competencies,
         question_ids=() if file.report.broken else tuple(draft.id for draft in file.questions),

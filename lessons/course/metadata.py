@@ -89,7 +89,8 @@ def _read_text(metadata: Metadata, name: str, value: str, line: int, report: Rep
     elif name == "id":
         metadata.id, metadata.id_line = checked_id(value, line), line
     else:
-        setattr(metadata, name, value)
+        # Plain text, as it goes in `<title>` too, where marks of code would only be clutter.
+        setattr(metadata, name, value.replace("`", ""))
 
 
 def _items(key: str, document: yamltext.Document) -> list[tuple[str, int]]:

@@ -20,7 +20,7 @@ class PageWriter(Writer):
         super().__init__(document)
         self.context = context
         self.sanitiser: Sanitiser[Part] = Sanitiser(context.linker.attribute)
-        self.headings: list[Heading] = []
+        self.headings: dict[str, Heading] = {}
 
     def parts(self, nodes: Iterable[Node]) -> tuple[Part, ...]:
         return self.sanitiser.clean(self.write(nodes))
@@ -40,9 +40,9 @@ class PageWriter(Writer):
         text, attributes = quiz.split_attributes(node.text)
         title = self.plain(text)
         given = next((word[1:] for word in attributes if word.startswith("#")), "")
-        id = names.unused(given or names.github_anchor(title), [h.id for h in self.headings], 1)
-        self.headings.append(Heading(node.level, id, title))
-        return self.headings[-1]
+        id = names.unused(given or names.github_anchor(title), self.headings, 1)
+        self.headings[id] = Heading(node.level, id, title)
+        return self.headings[id]
 
     def heading(self, parent: Element, node: Node) -> None:
         # The page's only `h1` is its title.

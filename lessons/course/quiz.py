@@ -21,6 +21,7 @@ ANSWER = re.compile(rf"{_ANSWER_LABEL}(?:[*_]+(?=\s))?\s*(.*)")
 KEY = re.compile(rf"(?m)^[-+*>–•\d.) \t]*(?:\[ *[xX✓✔*] *\](?![(\[])|{_ANSWER_LABEL})")
 
 _ATTRIBUTES = re.compile(r"\s*\{:?\s*((?:#|\.?pinned|competencies\b)[^{}]*)\}\s*$")
+_HASHES = re.compile(r"(?m)^[ \t*]*##")
 _DIRECTIVE = re.compile(r"(?s)\s*<!--\s*(expect|at):(.*?)-->")
 
 
@@ -133,7 +134,12 @@ def _read_content(draft: Draft, nodes: list[Node], report: Report) -> None:
             "This question has no answer. Give it options (`- [x] right`, `- [ ] wrong`), a "
             "numbered list to put in order, or a line that starts with `Answer:`.",
         )
-    for node in nodes[:start]:
+    for position, node in enumerate(nodes[:start]):
+        _refuse_heading(node)
+        if node.kind == "quote" and position and nodes[position - 1].ordered:
+            raise Mistake(
+                nodes[start].line, "This looks like a second question. Give it a `###` heading."
+            )
         if node.kind == "quote":
             draft.explanation += node.children
             advice = "A quote is hidden until the question is answered. Move it below the answer"
@@ -164,6 +170,7 @@ def _last_numbered_list(nodes: list[Node]) -> int | None:
 def _read_short(draft: Draft, nodes: list[Node]) -> None:
     draft.kind = "short"
     for node in nodes:
+        _refuse_heading(node)
         if _has_boxes(node):
             raise Mistake(node.line, "This question has both `Answer:` and options. Keep one.")
         if node.kind != "paragraph" or not (found := ANSWER.match(node.text)):
@@ -186,12 +193,11 @@ def _read_options(draft: Draft, nodes: list[Node]) -> None:
 
     last = max(position for position, node in enumerate(nodes) if holds_options(node))
     for position, node in enumerate(nodes):
+        _refuse_heading(node)
         if holds_options(node):
             draft.options += map(_read_option, node.children)
         elif _is_answer(node):
             raise Mistake(node.line, "This question has both options and `Answer:`. Keep one.")
-        elif node.kind == "heading":
-            raise Mistake(node.line, "A question's heading has exactly three `#`. Change this one.")
         elif node.kind == "quote":
             # After the last option, a quote is its own only if the others' are laid out likewise.
             alike = node.line == nodes[last].end + 1 or any(n.kind == "quote" for n in nodes[:last])
@@ -202,12 +208,8 @@ def _read_options(draft: Draft, nodes: list[Node]) -> None:
             (draft.options[-1] if own else draft).explanation.extend(node.children)
         elif position > last:
             draft.explanation.append(node)
-        elif not _is_comment(node):
+        elif not node.is_comment:
             raise Mistake(node.line, "Only a quote may stand between options. Start it with `>`.")
-
-
-def _is_comment(node: Node) -> bool:
-    return node.kind == "html" and node.marker == "-->"
 
 
 def _read_option(item: Node) -> DraftOption:
@@ -235,7 +237,7 @@ def _read_option(item: Node) -> DraftOption:
 def _add_to_option(option: DraftOption, node: Node) -> None:
     if any(map(_has_boxes, walk([node]))):
         raise Mistake(node.line, "This option is inside another. Line it up with the others.")
-    if _is_comment(node) or not (node.children or node.text.strip()):
+    if node.is_comment or not (node.children or node.text.strip()):
         return
     if node.kind == "quote":
         option.explanation += node.children
@@ -274,9 +276,18 @@ def _check_options(draft: Draft) -> None:
         draft.kind = "multiple"
 
 
+def _refuse_heading(node: Node) -> None:
+    """A mistyped heading makes two questions one, with the first one's key in its prompt."""
+    mistyped = node.kind != "fence" and not node.is_comment and _HASHES.search(node.text)
+    if node.level or mistyped:
+        raise Mistake(
+            node.line, "Start a question with a blank line, then exactly `###` and a space."
+        )
+
+
 def _refuse_keys(shown: list[Node]) -> None:
     for node in walk(shown):
-        if node.kind != "fence" and not _is_comment(node) and (key := KEY.search(node.text)):
+        if node.kind != "fence" and not node.is_comment and (key := KEY.search(node.text)):
             raise Mistake(
                 node.line + node.text.count("\n", 0, key.start()),
                 "This looks like a key, but would be shown. Write an option as `- [x] text`, in "

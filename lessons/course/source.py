@@ -78,9 +78,9 @@ def _take_title(source: Source) -> list[Node]:
     """Sets the title, and returns the blocks without its heading."""
     first = next((node for node in source.document if node.level), None)
     heading = first if first and first.level == 1 else None
-    written = quiz.split_attributes(heading.text)[0] if heading else ""
-    source.title = plain(source.meta.title or written) or source.title
-    if heading and plain(written) != source.title and heading is not source.document[0]:
+    written = plain(quiz.split_attributes(heading.text)[0]) if heading else ""
+    source.title = source.meta.title or written or source.title
+    if written.casefold() != source.title.casefold():
         return source.document
     source.title_heading = heading
     return [node for node in source.document if node is not heading]
@@ -119,7 +119,7 @@ def _refuse_swallowed_keys(source: Source) -> None:
                 secret = any(p.search(node.text) for p in (quiz.KEY, _QUIZ_LINE, _MISSION_LINE))
                 message = f"This fence is not closed. Put {node.marker} on a line after its text."
                 report.add(node.line, message, "broken" if secret else "warning")
-        elif node.kind == "html" and node.marker == "-->":
+        elif node.is_comment:
             if not node.closed:
                 report.add(node.line, "This comment hides all that follows. End it with `-->`.")
         elif node.kind in ("html", "paragraph", "table", "code") and (
@@ -134,7 +134,7 @@ def _refuse_swallowed_keys(source: Source) -> None:
 
 
 def _keys_in(nodes: list[Node]) -> list[Node]:
-    return [n for n in walk(nodes) if n.kind == "paragraph" and quiz.KEY.search(n.text)]
+    return [node for node in walk(nodes) if node.is_shown_as_prose and quiz.KEY.search(node.text)]
 
 
 def _refuse_stray_questions(source: Source) -> None:
@@ -162,6 +162,7 @@ def _was_meant_for_quiz(heading: Node, following: list[Node], source: Source) ->
         return bool(_keys_in(section)) or len(own) < len(section)
     text, attributes = quiz.split_attributes(heading.text)
     explained = any(node.kind == "quote" for node in walk(own))
-    after_quiz = bool(source.quiz_heading and heading.line > source.quiz_heading.line)
+    opening = source.quiz_heading or source.title_heading
+    after_quiz = bool(opening and _words(opening) in _QUIZ_TITLES and heading.line > opening.line)
     signs = text.endswith("?") + bool(attributes) + explained + after_quiz
     return bool(_keys_in(own)) and signs >= 2

@@ -40,6 +40,9 @@ class GitHubExtension(Extension):
         md.inlinePatterns.register(SubstituteTagInlineProcessor(r"\\\n", "br"), "backslash", 175)
         # It would put line breaks around the tags inside a heading or an option.
         md.treeprocessors.deregister("prettify")
+        for name in ("reference", "image_reference"):
+            # With a space between them, `[a] [b]` is two things and not one link.
+            md.inlinePatterns[name].RE_LINK = re.compile(r"\[([^\]]*)\]")  # type: ignore[attr-defined]
         paragraphs = "\n".join(node.text for node in self.nodes if node.kind == "paragraph")
         if notes := re.findall(r"(?m)^\[\^([\w-]+)\]:", paragraphs):
             mark = rf"\[\^({'|'.join(notes)})\]"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 from markdown.util import BLOCK_LEVEL_ELEMENTS
@@ -65,6 +66,14 @@ class Node:
         return len(self.marker) if self.kind == "heading" else 0
 
     @property
+    def is_comment(self) -> bool:
+        return self.kind == "html" and self.marker == "-->"
+
+    @property
+    def is_shown_as_prose(self) -> bool:
+        return self.kind not in ("fence", "code") and not self.is_comment
+
+    @property
     def ordered(self) -> bool:
         return self.kind == "list" and self.marker[0].isdigit()
 
@@ -72,7 +81,7 @@ class Node:
     def loose(self) -> bool:
         """Whether a list has blank lines in it, which make paragraphs of its items."""
         rows = (self.children, *(item.children for item in self.children))
-        return any(b.line > a.end + 1 for row in rows for a, b in zip(row, row[1:], strict=False))
+        return any(b.line > a.end + 1 for row in rows for a, b in pairwise(row))
 
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:

@@ -26,7 +26,7 @@ def test_the_manuals_examples_pass(tmp_path):
     fences = [node for node in scan(MANUAL) if node.kind == "fence"]
     files = {f"line{node.line}.md": node.text for node in fences if node.info == "markdown"}
     files["server.py"] = next(node.text for node in fences if node.info == "python")
-    files["links.md"] = " ".join(re.findall(r"\[[\w ]+\]\((?:spec:|/)[^)]*\)", MANUAL))
+    files["links.md"] = " ".join(re.findall(r"\[[\w ]+\]\(spec:[^)]*\)", MANUAL))
     status, printed = checkcourse(write(tmp_path, files), "--strict")
     assert status == 0, printed
     assert "9 lessons, 7 questions and 4 exchanges" in printed

@@ -44,7 +44,7 @@ def test_a_namesake_takes_no_history_even_after_a_restart(root, monkeypatch):
     course = library.current()
     assert list(course.by_slug) == ["a-intro", "b-intro"]
     assert ids(course) == {"1-a": "a-intro", "2-b": "intro"}
-    assert "`id: a-intro`" in course.problems[0].message
+    assert "give the newer an `id`" in course.problems[0].message
     (root / "2-b/01-intro.md").unlink()
     assert ids(library.reload()) == {"1-a": "a-intro"}
 
@@ -90,6 +90,7 @@ def test_only_what_changed_is_read_again(tmp_path):
     files = {"a.md": "A", "b.md": "```python file=b.py\n```", "b.py": "one", "c.md": "![](c.png)"}
     loader = Loader([write(tmp_path, files)])
     before = loader.load().lessons
+    assert loader.load().lessons is before
     digests = [lesson.digest for lesson in before]
     write(tmp_path, {"b.py": "three", "c.png": ""})
     after = loader.load().lessons

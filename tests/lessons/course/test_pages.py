@@ -28,6 +28,7 @@ def test_files_as_people_save_them(url, expected):
         ("---\ntitle: A\n---\n# A\nOnly prose.", "A"),
         ("\n\n--- \r\nTitle: 'A: b'\r\nauthor: me\r\n...\r\nOnly prose.", "A: b"),
         ("---\ntitle: 1.10\nminutes: 5 min\nobjectives:\n---\nOnly prose.", "1.10"),
+        ("---\ntitle: A `<T>` and __b__\n---\nOnly prose.", "A <T> and __b__"),
         ("---\ntitle: No\n---\nOnly prose.", "No"),
         ("---\ntitle: >\n  Two\n  lines\n---\nOnly prose.", "Two lines"),
         ("---\n---\n# A\rOnly prose.", "A"),
