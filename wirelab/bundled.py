@@ -5,6 +5,7 @@ import importlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from django.conf import settings
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 
@@ -37,7 +38,7 @@ class BundledServers:
             await asyncio.to_thread(importlib.import_module, "reference_server.app")
             from reference_server.app import create_app
 
-            app = create_app(check_origin=False)
+            app = create_app(check_origin=False, public_url=settings.PUBLIC_URL or None)
             async with app.running():
                 self._app.set_result(app)
                 await stop.wait()

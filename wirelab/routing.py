@@ -18,6 +18,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 import lessons.routing
 import sandbox.routing
+from sandbox import tap
 from wirelab.bundled import BundledServers
 from wirelab.guard import guarded
 
@@ -45,6 +46,7 @@ _sockets = cast(ASGIApp, CookieMiddleware(URLRouter(_socket_routes)))
 _pages = cast(ASGIApp, ASGIHandler())
 _static = _static_files()
 _servers = BundledServers()
+_watched = tap.tapped(_servers)
 
 
 @guarded
@@ -54,6 +56,8 @@ async def _connection(scope: Scope, receive: Receive, send: Send) -> None:
         app = _sockets
     elif _servers.serves(scope["path"]):
         app = _servers
+    elif scope["path"].startswith(tap.PREFIX):
+        app = _watched
     elif scope["path"].startswith(settings.STATIC_URL):
         app = _static
     await app(scope, receive, send)

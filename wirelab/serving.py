@@ -14,6 +14,9 @@ from django.db.migrations.executor import MigrationExecutor
 from django.urls import reverse
 
 from learners.models import OwnerLink
+from sandbox.host.servers import ServerListError
+from sandbox.panel import connections
+from sandbox.panel.benches import benches
 from wirelab import addresses, datadir
 
 #: The largest message that a browser may send over a socket.
@@ -36,6 +39,16 @@ def _listen(host: str, port: int) -> socket.socket:
             ) from None
         cause = (error.strerror or str(error)).partition(" (while")[0]
         raise CommandError(f"Wirelab can't listen on {host}, port {port} ({cause}).") from None
+
+
+def _check_options() -> None:
+    for folder in (settings.COURSE_DIR, settings.EXTRA_COURSE_DIR):
+        if folder and not folder.is_dir():
+            raise CommandError(f"The course {folder} is not a folder.")
+    try:
+        connections.listed(owner=True)
+    except ServerListError as error:
+        raise CommandError(str(error)) from None
 
 
 def _open_database() -> str:
@@ -63,8 +76,14 @@ class _Server(uvicorn.Server):
         if self.started:
             self.on_start()
 
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # Our own hosts hold streams to our own servers, which uvicorn would wait for in vain.
+        await benches.close_all()
+        await super().shutdown(sockets)
+
 
 def serve(host: str, port: int, *, open_browser: bool) -> None:
+    _check_options()
     with _listen(host, port) as listener:
         token = _open_database()
         hosts = addresses.reachable_at(host)

@@ -150,7 +150,7 @@ class Event(_Entry):
 
 
 Entry = Message | Event
-E = TypeVar("E", Message, Event)
+E = TypeVar("E", bound=Entry)
 
 
 class Trace:

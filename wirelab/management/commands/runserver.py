@@ -11,6 +11,8 @@ from wirelab.datadir import DataDirError
 
 class Command(runserver.Command):
     help = "Serve the site, WebSocket included, and restart when its Python source changes."
+    addr: str
+    port: str
 
     def inner_run(self, *args: Any, **options: Any) -> None:
         autoreload.raise_last_exception()

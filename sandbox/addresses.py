@@ -1,0 +1,18 @@
+"""The site's own address: for its host, which calls the bundled servers, and for people."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.conf import settings
+
+
+def own_url(scope: Mapping[str, Any]) -> str:
+    """The socket at which a connection really arrived. No header has a say in it."""
+    host, port = scope["server"]
+    host = host.removeprefix("::ffff:")
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def public_url(host_header: str) -> str:
+    """The site's address as a visitor knows it. The guard has already vetted their Host."""
+    return settings.PUBLIC_URL or f"http://{host_header}"

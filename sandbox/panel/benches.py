@@ -1,0 +1,103 @@
+"""The benches that are in memory: those on a screen now, or a moment ago."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from learners.identity import Visitor
+from learners.models import Learner
+from sandbox.host.host import Refused
+from sandbox.models import StoredTrace
+from sandbox.panel.bench import Bench
+from sandbox.panel.storage import in_database, saver
+from sandbox.wire.trace import Trace
+
+#: How long a bench, with its open requests and child processes, waits for its page to come back.
+GRACE_SECONDS = 60
+MAX_PER_LEARNER = 20
+MAX_BENCHES = 3000
+
+Build = Callable[..., Bench]
+
+
+def _stored(visitor: Visitor, key: str) -> tuple[Trace, Any, bool]:
+    owner = Learner.objects.is_owner(visitor)
+    stored = StoredTrace.objects.of(visitor).filter(key=key).first()
+    if stored and stored.imported:
+        raise Refused("An uploaded trace can be read, but not added to.")
+    return (stored.load(), stored.setup, owner) if stored else (Trace(), {}, owner)
+
+
+class Benches:
+    def __init__(self) -> None:
+        self._open: dict[Visitor, dict[str, Bench]] = {}
+        self._timers: dict[Bench, asyncio.TimerHandle] = {}
+        self._closing: dict[tuple[Visitor, str], asyncio.Task[None]] = {}
+
+    def find(self, visitor: Visitor, key: str) -> Bench | None:
+        return self._open.get(visitor, {}).get(key)
+
+    async def attach(
+        self, visitor: Visitor, key: str, base_url: str, watcher: Callable[[], None], build: Build
+    ) -> Bench:
+        """The learner's bench of this name: the live one, or else one made from what is stored."""
+        if not (bench := self.find(visitor, key)):
+            self._make_room(visitor)
+            if closing := self._closing.get((visitor, key)):
+                await asyncio.shield(closing)
+            trace, setup, owner = await in_database(lambda: _stored(visitor, key))
+            # Another tab may have opened it meanwhile.
+            if not (bench := self.find(visitor, key)):
+                bench = build(visitor, key, trace, setup, base_url=base_url, owner=owner)
+                self._open.setdefault(visitor, {})[key] = bench
+        if timer := self._timers.pop(bench, None):
+            timer.cancel()
+        bench.watchers.add(watcher)
+        return bench
+
+    def _make_room(self, visitor: Visitor) -> None:
+        own = list(self._open.get(visitor, {}).values())
+        if len(own) >= MAX_PER_LEARNER:
+            idle = next((bench for bench in own if not bench.watchers), None)
+            if idle is None:
+                raise Refused(f"You have {MAX_PER_LEARNER} sandboxes open; close one and reload.")
+            self.close(idle)
+        if sum(map(len, self._open.values())) >= MAX_BENCHES:
+            raise Refused("Too many sandboxes are open on this site; reload in a minute.")
+
+    def detach(self, bench: Bench, watcher: Callable[[], None]) -> None:
+        bench.watchers.discard(watcher)
+        if not bench.watchers and self.find(bench.visitor, bench.key) is bench:
+            loop = asyncio.get_running_loop()
+            self._timers[bench] = loop.call_later(GRACE_SECONDS, self.close, bench)
+
+    def close(self, bench: Bench) -> asyncio.Task[None]:
+        if timer := self._timers.pop(bench, None):
+            timer.cancel()
+        own = self._open[bench.visitor]
+        del own[bench.key]
+        if not own:
+            del self._open[bench.visitor]
+
+        async def finish() -> None:
+            try:
+                await bench.aclose()
+                await saver.flush()
+            finally:
+                del self._closing[bench.visitor, bench.key]
+
+        task = self._closing[bench.visitor, bench.key] = asyncio.create_task(finish())
+        return task
+
+    async def discard(self, visitor: Visitor, key: str) -> None:
+        """Close a bench now, if it is open."""
+        if bench := self.find(visitor, key):
+            await self.close(bench)
+
+    async def close_all(self) -> None:
+        for bench in [bench for own in self._open.values() for bench in own.values()]:
+            self.close(bench)
+        await asyncio.gather(*self._closing.values())
+
+
+benches = Benches()
