@@ -7,8 +7,8 @@ export function trouble(sentence) {
 }
 
 function addCopyButtons(root) {
-  for (const block of [root, ...root.querySelectorAll(".code")]) {
-    if (!block.matches(".code:not(:has(> .copy))")) continue;
+  for (const block of [root, ...root.querySelectorAll("div.code")]) {
+    if (!block.matches("div.code:not(:has(> .copy))")) continue;
     const button = document.createElement("button");
     button.type = "button";
     button.className = "button small copy";
