@@ -10,7 +10,7 @@ MASK = re.compile(r"masked-[0-9a-f]{8}")
 
 
 def mapping(value: Any, *keys: str) -> dict[str, Any]:
-    found = dig(value, *keys)
+    found = dig(value, *keys) if keys else value
     return found if isinstance(found, dict) else {}
 
 

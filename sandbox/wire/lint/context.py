@@ -35,8 +35,9 @@ class Seen:
         self.message = message
         self.peer = peer
         self.sender: Party = "client" if message.outbound else "server"
-        self.kind: str = "batch" if isinstance(message.json, list) else message.kind
-        self.body = mapping(message.json)
+        parsed = message.json
+        self.kind: str = "batch" if isinstance(parsed, list) else message.kind
+        self.body = mapping(parsed)
         self.id = self.body.get("id")
         self.params, self.result, self.error = message.params, message.result, message.error
         self.meta = mapping(self.params or self.result, "_meta")
@@ -125,8 +126,10 @@ class Seen:
         if self.meta.get(VERSION_KEY) in LEGACY_REVISIONS and era_of(header) != "modern":
             # The envelope of one era around the version of the other.
             return self.session.revision if self.session else None
+        if not _MODERN_KEYS.isdisjoint(self.meta):
+            return REVISION
         members = [mapping(member, "params", "_meta") for member in array(self.message.json)]
-        if any(not _MODERN_KEYS.isdisjoint(meta) for meta in (self.meta, *members)):
+        if any(not _MODERN_KEYS.isdisjoint(meta) for meta in members):
             return REVISION
         if header in (*LEGACY_REVISIONS, REVISION):
             return header

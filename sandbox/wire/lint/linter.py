@@ -39,6 +39,8 @@ def _judge(seen: Seen) -> list[Finding]:
     findings = []
     method = seen.method if seen.method in _NAMED_METHODS else ""
     for rule in _rules_for(seen.kind, seen.sender, method, seen.era, seen.http):
+        if rule.needs and rule.needs not in seen.message.raw:
+            continue
         faults = rule.check(seen)
         if (first := next(faults, None)) is None:
             continue

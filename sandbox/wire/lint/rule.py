@@ -36,6 +36,8 @@ class Rule:
     methods: Collection[str]
     era: Era | None
     http: bool
+    #: For speed: it has nothing to say about a message whose bytes lack these.
+    needs: bytes
     #: The error code with which a server must refuse a request that breaks it.
     refusal: int | None
     #: Breaking it leaves so little to go on that later rules would only repeat the news.
@@ -78,6 +80,7 @@ class Topic:
         methods: Collection[str] = (),
         era: Era | None = None,
         http: bool = False,
+        needs: bytes = b"",
         refusal: int | None = None,
         final: bool = False,
         lesson: str = "",
@@ -100,6 +103,7 @@ class Topic:
                     methods=methods,
                     era=era,
                     http=http,
+                    needs=needs,
                     refusal=refusal,
                     final=final,
                 )

@@ -155,6 +155,8 @@ def read_lines(text: str) -> tuple[Trace, dict[int, int]]:
     pieces = list(_pieces(text))
     if not any(_is_message(piece.value) for piece in pieces):
         raise UnreadableLog(_why_no_message(pieces))
+    if pieces[0].text.startswith("```") and pieces[-1].text == "```":
+        pieces = pieces[1:-1]  # It was copied from Markdown, fence and all.
     pieces = _unwrapped(pieces)
     rejoin = _indented_for_reading(pieces)
     recording, lines = Recording(), {}

@@ -46,6 +46,8 @@ def _media(seen: Seen) -> list[dict[str, Any]]:
     lesson="tool-results",
 )
 def not_base64(seen: Seen) -> Faults:
+    if b'"data"' not in seen.message.raw and b'"blob"' not in seen.message.raw:
+        return
     encoded = [string(block, "data") for block in _media(seen)]
     for text in encoded + [string(resource, "blob") for resource in _resources(seen)]:
         try:
@@ -62,6 +64,7 @@ def not_base64(seen: Seen) -> Faults:
     on="result",
     methods=_CARRIERS,
     lesson="tool-results",
+    needs=b"mimeType",
 )
 def mime_type(seen: Seen) -> Faults:
     for block in _media(seen):
@@ -76,6 +79,7 @@ def mime_type(seen: Seen) -> Faults:
     "Start with a scheme, as in `file:///notes.txt`, and percent-encode spaces.",
     on="result",
     methods=(*_CARRIERS, "resources/list", "resources/templates/list"),
+    needs=b'"uri',
 )
 def resource_uri(seen: Seen) -> Faults:
     asked = seen.call.params.get("uri") if seen.call else None
@@ -138,10 +142,9 @@ def prompt_arguments(seen: Seen) -> Faults:
     on="result",
     by="server",
     lesson="trust-boundaries",
+    needs=b"icons",
 )
 def icon_scheme(seen: Seen) -> Faults:
-    if b'"icons"' not in seen.message.raw:
-        return
     owners = [seen.meta.get(SERVER_INFO_KEY), seen.result.get("serverInfo")]
     for owner in owners + objects(seen.result, LISTS.get(seen.method, "content")):
         for source in (string(icon, "src") for icon in objects(owner, "icons")):

@@ -13,7 +13,7 @@ TOPIC = Topic("Framing", lesson="json-rpc")
 rule = TOPIC.rule
 
 MAX_SAFE_INTEGER = 2**53 - 1
-_LONG_DIGITS = re.compile(rb"\d{16}")
+_LONG_DIGITS = re.compile(rb"[1-9][0-9]{15}")
 
 
 @rule(

@@ -224,7 +224,7 @@ def session_remnant(seen: Seen) -> Faults:
 
 @rule(
     "advice",
-    f"{_PAGE}#security-%26-endpoint",
+    "/docs/2026-07-28/tutorials/security/security_best_practices#local-mcp-server-compromise",
     "A local server turns away other sites' pages",
     "Answer 403 to any `Origin` that you have not chosen to allow.",
     on="result",

@@ -70,6 +70,7 @@ def _missing_capability(method: str, params: Params, declared: Params) -> str | 
     "Read the client's capabilities first. Do without the input, or answer with error -32021.",
     on=_ASKING,
     by="server",
+    needs=b"method",
 )
 def undeclared_capability(seen: Seen) -> Faults:
     for method, params in _asked(seen):
@@ -87,6 +88,7 @@ def undeclared_capability(seen: Seen) -> Faults:
     "Use only strings, numbers, booleans and choices from a list, each with its `type`.",
     on=_ASKING,
     by="server",
+    needs=b"requestedSchema",
 )
 def form_schema(seen: Seen) -> Faults:
     for name, field in _fields(seen):
@@ -106,6 +108,7 @@ def form_schema(seen: Seen) -> Faults:
     on=_ASKING,
     by="server",
     lesson="trust-boundaries",
+    needs=b"requestedSchema",
 )
 def secret_in_form(seen: Seen) -> Faults:
     for name, field in _fields(seen):
@@ -121,6 +124,7 @@ def secret_in_form(seen: Seen) -> Faults:
     "Give a complete address, starting with `https://`.",
     on=_ASKING,
     by="server",
+    needs=b'"url"',
 )
 def elicitation_url(seen: Seen) -> Faults:
     for params in _params(seen, "elicitation/create"):
@@ -141,6 +145,7 @@ def _tool_ids(message: Params, kind: str, member: str) -> list[Any]:
     on=_ASKING,
     by="server",
     lesson="deprecated-features",
+    needs=b"tool_",
 )
 def sampling_tool_results(seen: Seen) -> Faults:
     for params in _params(seen, "sampling/createMessage"):
@@ -172,6 +177,7 @@ def _answers(seen: Seen) -> Iterator[tuple[Params, Params]]:
     "Check the user's answers against `requestedSchema` before sending them.",
     on=("request", "result"),
     by="client",
+    needs=b"accept",
 )
 def form_answer(seen: Seen) -> Faults:
     for answer, question in _answers(seen):
@@ -188,6 +194,7 @@ def form_answer(seen: Seen) -> Faults:
     on=("request", "result"),
     by="client",
     lesson="deprecated-features",
+    needs=b"roots",
 )
 def root_uri(seen: Seen) -> Faults:
     for answer, _ in _answers(seen):
@@ -204,6 +211,7 @@ def root_uri(seen: Seen) -> Faults:
     on=("request", "result"),
     by="client",
     lesson="deprecated-features",
+    needs=b'"model"',
 )
 def tool_choice(seen: Seen) -> Faults:
     for answer, question in _answers(seen):

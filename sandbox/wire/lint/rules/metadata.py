@@ -16,6 +16,7 @@ rule = TOPIC.rule
 
 _LABEL = "[A-Za-z](?:[A-Za-z0-9-]*[A-Za-z0-9])?"
 _KEY = re.compile(rf"(?:{_LABEL}(?:\.{_LABEL})*/)?(?:[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)?", re.A)
+_USUAL_KEYS = {VERSION_KEY, CAPABILITIES_KEY, protocol.CLIENT_INFO_KEY, SERVER_INFO_KEY}
 _TRACEPARENT = re.compile(r"(?!ff)[\da-f]{2}-(?!0{32})[\da-f]{32}-(?!0{16})[\da-f]{16}-[\da-f]{2}")
 
 #: The capability that a server declares before it uses each method.
@@ -168,7 +169,7 @@ def _metas(seen: Seen) -> Iterator[dict[str, Any]]:
     era="modern",
 )
 def meta_key(seen: Seen) -> Faults:
-    for key in {key: None for meta in _metas(seen) for key in meta}:
+    for key in {key: None for meta in _metas(seen) for key in meta if key not in _USUAL_KEYS}:
         if not _KEY.fullmatch(key):
             yield f"{show(key)} is not a valid `_meta` key."
 
@@ -198,6 +199,7 @@ def trace_context(seen: Seen) -> Faults:
     on=("request", "result"),
     era="modern",
     lesson="extensions",
+    needs=b"extensions",
 )
 def extension_id(seen: Seen) -> Faults:
     declared = seen.meta.get(CAPABILITIES_KEY) or seen.result.get("capabilities")

@@ -28,16 +28,17 @@ def _agrees(text: str, value: Any) -> bool:
 
 def _compare(seen: Seen, name: str, value: Any) -> Faults:
     """How a header that may be in Base64 departs from the value in the body."""
-    sent, due = seen.headers.get(name.lower()), show(headers.encode_value(value))
+    sent = seen.headers.get(name.lower())
     if sent is None:
-        if seen.headers:
-            yield f"`{name}` is missing, and should be {due}."
+        fault = "is missing" if seen.headers else None
     elif not _HEADER_TEXT.fullmatch(sent):
-        yield f"`{name}` holds characters that a header can't, and should be {due}."
+        fault = "holds characters that a header can't"
     elif (text := headers.decode_value(sent)) is None:
-        yield f"`{name}` is marked as Base64 but can't be decoded. It should be {due}."
-    elif not _agrees(text, value):
-        yield f"`{name}` is {show(sent)}, but the body calls for {due}."
+        fault = "is marked as Base64 but can't be decoded"
+    else:
+        fault = None if _agrees(text, value) else f"is {show(sent)}"
+    if fault:
+        yield f"`{name}` {fault}, but the body calls for {show(headers.encode_value(value))}."
 
 
 @rule(
@@ -141,8 +142,9 @@ def param_header(seen: Seen) -> Faults:
     on="result",
     methods=("tools/list",),
     era="modern",
+    needs=b"x-mcp-header",
 )
 def header_annotation(seen: Seen) -> Faults:
-    for tool in objects(seen.result, "tools") if b"x-mcp-header" in seen.message.raw else ():
+    for tool in objects(seen.result, "tools"):
         for problem in headers.header_annotation_problems(tool.get("inputSchema")):
             yield f"HTTP clients must drop the tool {show(tool.get('name'))}. {problem}"

@@ -22,6 +22,7 @@ _CANCELLING = "basic/patterns/cancellation#behavior-requirements"
     "Active requests have different progress tokens",
     "Give each request its own token. Its id makes a good one.",
     on="request",
+    needs=b"progressToken",
 )
 def reused_progress_token(seen: Seen) -> Faults:
     if is_id(token := seen.meta.get("progressToken")):

@@ -59,7 +59,7 @@ def invalid_schema(seen: Seen) -> Faults:
 
 @rule(
     "advice",
-    "basic/index#%24ref-resolution",
+    "basic/index#ref-resolution",
     "A schema is complete in itself, in a common dialect",
     "Copy what the schema refers to into its `$defs`, and write it in JSON Schema 2020-12.",
     on="result",

@@ -30,6 +30,7 @@ def rules(data):
     "data",
     [
         LINES.rstrip(),
+        b"```json\n" + LINES + b"```\n",
         b"\xef\xbb\xbf" + LINES,
         LINES.replace(b"\n", b"\r\n"),
         LINES.replace(b"\n", b"\r"),
