@@ -10,13 +10,13 @@ from sandbox.host.exchange import Exchange, Flow
 from sandbox.host.requests import Failure
 from sandbox.host.servers import HttpServer, Server
 from sandbox.host.session import Session
-from sandbox.host.verdict import failure_of, is_legacy, is_modern
+from sandbox.host.verdict import failure_of, is_legacy, is_modern, refused_handshake
 from sandbox.wire import protocol
 from sandbox.wire.jsontext import dig
 
 _FALLBACKS = {
     "legacy": "That is not how a modern server answers, so the host tries `initialize`.",
-    "sse": "The address takes no POST, so the host tries the HTTP+SSE transport.",
+    "sse": "The address turned down `initialize` too, so the host tries the HTTP+SSE transport.",
 }
 
 
@@ -123,22 +123,34 @@ class Client:
         try:
             try:
                 await self._try("legacy", flow)
-            except Failure:
-                refusal = flow.last
-                if refusal and not self._url and is_modern(refusal) and refusal.error:
-                    # It was only slow to start, and has now seen the probe before `initialize`.
-                    self.session.era = "modern"
-                    self._learn("modern")
-                elif refusal and refusal.status in (400, 404, 405) and not refusal.error:
-                    await self._try("sse", flow)
-                else:
-                    raise
+            except Failure as failure:
+                await self._after_refusal(failure, flow)
         except BaseException:
             self._learn(None)
             if self.session.era == "sse":
                 await self._restart("modern")
             self.session.era = "modern"
             raise
+
+    async def _after_refusal(self, failure: Failure, flow: Flow) -> None:
+        """`initialize` has failed too. Find an era even so, or raise that failure."""
+        refusal = flow.last
+        assert refusal is not None
+        if not self._url and refusal.error and is_modern(refusal):
+            # It was only slow to start, and has now seen the probe before `initialize`.
+            self.session.era = "modern"
+            self._learn("modern")
+            return
+        if refusal.status not in (400, 404, 405) or is_modern(refusal):
+            raise failure
+        try:
+            await self._try("sse", flow)
+        except Failure as last:
+            if last.cause not in ("status", "era"):
+                raise
+            # HTTP+SSE was a long shot, so the answer to the POST tells the user more.
+            flow.last = refusal
+            raise failure from None
 
     async def _try(self, era: Era, flow: Flow) -> None:
         flow.event("note", _FALLBACKS[era], topic="era", era=era)
@@ -155,12 +167,7 @@ class Client:
             raise failure
         assert exchange.response is not None
         if exchange.response.kind == "error":
-            raise Failure(
-                "era",
-                f"The server refused the `initialize` handshake: "
-                f"“{str(exchange.error.get('message'))[:200]}”. It may speak only "
-                f"{protocol.REVISION} or later, which has none.",
-            )
+            raise refused_handshake(exchange)
         await session.confirm(exchange.response, flow)
         self._learn(session.era)
 

@@ -138,7 +138,6 @@ class Exchange:
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         #: Seconds of silence to put up with.
         self.patience = limits.ANSWER_SECONDS
-        self._garbled: Message | None = None
         self._clock = clock
         self._started = self._heard = clock.now()
 
@@ -159,8 +158,7 @@ class Exchange:
 
     def suspect(self, garbled: Message) -> None:
         """Take an unreadable line for the answer, unless a better one follows soon."""
-        self._garbled = self._garbled or garbled
-        self._heard, self.patience = self._clock.now(), limits.MALFORMED_SECONDS
+        self.ended.get_loop().call_later(limits.MALFORMED_SECONDS, self.end, garbled)
 
     def end(self, response: Message | None = None, failure: Failure | None = None) -> None:
         if not self.ended.done():
@@ -175,8 +173,6 @@ class Exchange:
             if time_left <= 0:
                 sentence = f"The host keeps a request open for {limits.STREAM_SECONDS:g} seconds "
                 self.end(failure=Failure("timeout", sentence + "at most. Send it again to go on."))
-            elif silence_left <= 0 and self._garbled:
-                self.end(self._garbled)
             elif silence_left <= 0:
                 sentence = f"The server said nothing for {self.patience:g} seconds, "
                 self.end(failure=Failure("timeout", sentence + "so the host stopped waiting."))

@@ -28,8 +28,8 @@ class Link(ABC):
         self.listener = listener
         self.pending: list[Exchange] = []
         self.background = Background()
-        #: Once true, the link is of no more use and the client makes another.
-        self.broken = False
+        #: Once set, the link is of no more use and the client makes another.
+        self.broken: Failure | None = None
 
     @abstractmethod
     async def open(self, flow: Flow) -> None:
@@ -47,10 +47,12 @@ class Link(ABC):
         exchange = Exchange(request, self.clock)
         self.pending.append(exchange)
         exchange.ended.add_done_callback(lambda _: self.pending.remove(exchange))
+        if self.broken:
+            exchange.end(failure=self.broken)
         return exchange
 
     def fail(self, failure: Failure) -> None:
-        self.broken = True
+        self.broken = self.broken or failure
         for exchange in self.pending:
             exchange.end(failure=failure)
 

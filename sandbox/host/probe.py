@@ -140,12 +140,15 @@ class _Probe:
             self.note("server/discover", outcome, problem=bool(answer.error))
 
     async def list_offers(self) -> None:
+        declared = self.host.knowledge[self.report.server].capabilities
         for method, listing in LISTS.items():
-            if method.partition("/")[0] not in self.host.knowledge[self.report.server].capabilities:
+            promised = method.partition("/")[0] in declared
+            # A server that declares nothing may have left out `server/discover`, not its tools.
+            if declared and not promised:
                 continue
             outcome = await self.host.request(Request(self.report.server, method))
             # A server with resources need not have templates.
-            refused = outcome.error is not None and listing.attribute != "templates"
+            refused = promised and outcome.error is not None and listing.attribute != "templates"
             self.note(method, outcome, problem=refused or bool(outcome.failure))
             known = getattr(self.host.knowledge[self.report.server], listing.attribute)
             self.report.offers[listing.attribute] = list(known)
@@ -172,7 +175,7 @@ class _Probe:
 async def probe(
     host: Host, server: str, *, tool: str | None = None, arguments: dict[str, Any] | None = None
 ) -> Report:
-    """Probe one of the host's servers. `tool` is called, with the user's consent, if it is given."""
+    """Probe one of the host's servers. If `tool` is given it is called, with consent."""
     run = _Probe(host, server)
     report = run.report
     await run.find_era()

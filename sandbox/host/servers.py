@@ -86,7 +86,7 @@ def http_server(
     """A server at an address that a person wrote, checked now so that sending can't fail on it."""
     try:
         address = httpx.URL(url.strip())
-        usable = address.scheme in ("http", "https") and address.host and " " not in url.strip()
+        usable = address.scheme in ("http", "https") and address.host and "%" not in address.host
     except (httpx.InvalidURL, UnicodeError):
         usable = False
     if not usable or not 0 < (address.port or 80) < 65536:
@@ -111,14 +111,14 @@ def read_server_list(path: str | Path) -> list[Server]:
     try:
         data = Path(path).read_bytes()
         text = data.decode(json.detect_encoding(data))
-        document = jsontext.loads(text)
+        document = jsontext.loads(text) if text.strip() else None
     except OSError as error:
         raise ServerListError(f"{path} can't be read: {error.strerror}.") from None
     except UnicodeError:
         raise ServerListError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except jsontext.NotJson as error:
         raise ServerListError(
-            f"{path} is not JSON: {error}. JSON allows no comments and no trailing commas."
+            f"{path} is not JSON: {error}. Remove any comment, code fence or trailing comma."
         ) from None
     # VS Code calls the same object `servers`.
     section = "servers" if jsontext.dig(document, "mcpServers") is None else "mcpServers"
@@ -154,7 +154,7 @@ def _listed(name: str, entry: Any) -> Server:
     arguments = entry.get("args") or []
     if not isinstance(arguments, list):
         raise ServerListError('`args` must be a list, such as ["server.py"].')
-    words = (_text(command, "command"), *(_text(word, "args") for word in arguments))
+    words = (_text(command, "command").strip(), *(_text(word, "args") for word in arguments))
     cwd = _text(entry["cwd"], "cwd") if entry.get("cwd") else None
     return StdioServer(name, words, _pairs(entry, "env"), cwd)
 

@@ -139,7 +139,7 @@ class Session:
 
     async def farewell(self, raw: RawRequest, flow: Flow, answering: int = 0) -> None:
         """Send something whose answer hardly matters. It goes even if the caller is cancelled."""
-        if self.link.broken:
+        if self.link.broken or not self.opened:
             return
         with suppress(Refused):
             exchange = self.link.send(raw, flow, answering=answering)

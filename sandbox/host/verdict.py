@@ -73,6 +73,14 @@ def status_failure(exchange: Exchange) -> Failure | None:
     )
 
 
+def refused_handshake(exchange: Exchange) -> Failure:
+    advice = f"It may speak only {protocol.REVISION} or later, which has no handshake."
+    if exchange.status == 404 and not is_modern(exchange):
+        advice = _ADVICE[404]
+    words = str(exchange.error.get("message"))[:200]
+    return Failure("era", f"The server answered `initialize` with the error “{words}”. {advice}")
+
+
 def failure_of(exchange: Exchange) -> Failure | None:
     """Why the exchange holds no usable answer. None if it does, or if it needed none."""
     if failure := exchange.failure or status_failure(exchange):

@@ -111,7 +111,8 @@ async def _run(
 
 def _lines(report: Report, trace: Trace) -> Iterator[str]:
     if report.era:
-        yield f"Server: {report.info.get('name', 'unnamed')} {report.info.get('version', '')}".strip()
+        name, version = report.info.get("name", "unnamed"), report.info.get("version", "")
+        yield f"Server: {name} {version}".strip()
         yield f"Era: {ERAS[report.era]} ({report.revision})"
         for kind, names in report.offers.items():
             yield f"{kind.capitalize()} ({len(names)}): {', '.join(names) or 'none'}"

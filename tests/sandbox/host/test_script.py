@@ -26,7 +26,9 @@ SCRIPTS = {
     "handles and answers": """
         server: flights
         steps:
-          - {name: held, method: tools/call, params: {name: hold_flight, arguments: {flight_id: WL101}}}
+          - name: held
+            method: tools/call
+            params: {name: hold_flight, arguments: {flight_id: WL101}}
           - method: tools/call
             params:
               name: book_flight
@@ -39,7 +41,8 @@ SCRIPTS = {
         steps:
           - {omit: _meta, expect: {error.code: -32602}}
           - {omit: [clientCapabilities], expect: {error.code: -32602}}
-          - {meta: {protocolVersion: 1999-01-01}, expect: {error.code: -32022, error.data.requested: 1999-01-01}}
+          - meta: {protocolVersion: 1999-01-01}
+            expect: {error.code: -32022, error.data.requested: 1999-01-01}
           - {envelope: {id: null}, expect: {error.code: -32600}}
           - {raw: "{oops", expect: {error.code: -32700}}
     """,
