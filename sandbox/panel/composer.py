@@ -59,6 +59,9 @@ class Composer:
     async def pick(self, posted: Posted) -> None:
         name = posted.text("name")
         await self.open(posted.text("server"), posted.text("method"), name, focus=bool(name))
+        latest = self.bench.latest
+        if name and latest and latest.label.endswith("/list"):
+            self.screen.dismissed = latest  # It has done its job, and the rail has it too.
 
     async def reshape(self, posted: Posted) -> None:
         subject = await self._subject(posted)

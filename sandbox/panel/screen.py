@@ -27,7 +27,8 @@ ROWS_AT_ONCE = 250
 
 
 def render(template: str, **context: Any) -> str:
-    return render_to_string(f"sandbox/panel/{template}.html", context)
+    # Stripped, so that a region with nothing to show is `:empty`.
+    return render_to_string(f"sandbox/panel/{template}.html", context).strip()
 
 
 def _swap(region: str, html: str, how: str = "innerHTML") -> str:
@@ -43,6 +44,7 @@ class Screen:
         self.settings_open = False
         self.aspect = "diagram"
         self.selected = 0
+        self.dismissed: Operation | None = None
         #: The last entry that the tab has drawn, and the questions that it is showing.
         self.drawn = 0
         self.asks: set[str] = set()
@@ -173,10 +175,11 @@ class Screen:
             "notice", watch, lambda: render("watch", watch=watch, site=self.public_url)
         )
         news, self._latest = latest is not self._latest, latest
+        shown = None if latest is self.dismissed else latest
         yield from self._region(
             "outcome",
-            latest,
-            lambda: render("outcome", operation=latest, news=news) if latest else "",
+            shown,
+            lambda: render("outcome", operation=shown, news=news) if shown else "",
         )
         if news and latest and latest.verdict:
             yield _swap("announcer", escape(f"{latest.label[:80]}: {latest.verdict.title}"))

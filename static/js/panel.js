@@ -84,6 +84,7 @@ onPanel("htmx:wsAfterMessage", () => {
   const news = document.querySelector("#panel [data-news]");
   wanted?.removeAttribute("data-focus");
   news?.removeAttribute("data-news");
+  if (wanted?.closest("#composer")) $("composer").scrollIntoView({ block: "nearest" });
   if (wanted) wanted.focus();
   else if (!focused.isConnected) ($(focused.id) ?? $("send"))?.focus({ preventScroll: true });
   if (news) requestAnimationFrame(() => news.scrollIntoView({ block: "nearest" }));
