@@ -1,6 +1,7 @@
 """Keeps open pages in step with the course's files."""
 
 import asyncio
+import logging
 from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
@@ -16,6 +17,8 @@ from lessons.models import Standing
 from lessons.quiz.paper import seal
 
 GROUP = "course"
+
+logger = logging.getLogger(__name__)
 
 
 def in_progress() -> bool:
@@ -71,5 +74,8 @@ class Edits(AsyncWebsocketConsumer):
 async def watch() -> None:
     layer = get_channel_layer()
     assert layer is not None
-    async for _ in library.changes():
-        await layer.group_send(GROUP, {"type": "course.changed"})
+    try:
+        async for _ in library.changes():
+            await layer.group_send(GROUP, {"type": "course.changed"})
+    except OSError as error:
+        logger.warning("The course can't be watched (%s); restart Wirelab to see edits.", error)

@@ -1,13 +1,12 @@
 """A lesson's page, its exchanges and its files."""
 
 import mimetypes
-from collections.abc import Mapping
+import secrets
 from functools import lru_cache
 
-from csp.decorators import csp
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.urls import resolve, reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_safe
 
@@ -19,6 +18,13 @@ from lessons.models import Progress
 from lessons.quiz.sitting import Sitting
 from lessons.views import panel
 from lessons.views.live import PATIENCE, Live, base_url, respond
+from lessons.views.pieces import Piece, joined
+
+#: An SVG file that is opened by itself is a page. It may style itself, and do nothing else.
+FILE_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; "
+    "sandbox allow-downloads"
+)
 
 
 def find(course: Course, slug: str) -> Lesson:
@@ -27,22 +33,37 @@ def find(course: Course, slug: str) -> Lesson:
     return course.by_slug[slug]
 
 
-@lru_cache(maxsize=512)
-def _furniture(course: Course, lesson: Lesson) -> Mapping[str, str]:
-    """What surrounds a lesson's text, and is the same for every reader."""
+@lru_cache(maxsize=128)
+def _shared(
+    course: Course, lesson: Lesson, drawings: tuple[str, ...], owner: bool, socket: str
+) -> list[Piece]:
+    """The page before the sidebar, between that and the quiz, and after the quiz."""
+    drawn = dict(zip((each.id for each in lesson.exchanges), drawings, strict=True))
+
+    def text(parts: tuple[Part, ...]) -> str:
+        return "".join(part if isinstance(part, str) else drawn[part.id] for part in parts)
+
     before, after = course.neighbours(lesson)
     track = next(track for track in course.tracks if lesson in track.lessons)
+    gap = secrets.token_hex()
     context = {
+        # No real request, so that nothing of one reader's can be kept and shown to the next.
+        "request": {"resolver_match": resolve(reverse("lessons:home"))},
+        "gap": gap,
         "lesson": lesson,
         "track": track,
         "number": track.lessons.index(lesson) + 1,
         "before": before,
         "after": after,
+        "text": text(lesson.parts),
+        "after_quiz": text(lesson.after_quiz),
+        "problems": lesson.problems if owner else (),
+        "socket": socket,
     }
-    return {
-        name: render_to_string(f"lessons/furniture.html#{name}", context)
-        for name in ("head", "onward", "toc")
-    }
+    return [Piece.of(html) for html in render_to_string("lessons/lesson.html", context).split(gap)]
+
+
+_sidebar = lru_cache(maxsize=512)(Piece.of)
 
 
 def _page(request: HttpRequest, course: Course, lesson: Lesson, ran: Live | None) -> HttpResponse:
@@ -50,28 +71,17 @@ def _page(request: HttpRequest, course: Course, lesson: Lesson, ran: Live | None
     standing = Progress.objects.standing(visitor_of(request))
     exchanges = lesson.exchanges
     kept = recordings.latest(exchanges, base_url(request), PATIENCE) if exchanges else ()
-    lives = {
-        exchange.id: Live.within(lesson, exchange, recording)
+    lives = (
+        ran if ran and ran.exchange is exchange else Live.within(lesson, exchange, recording)
         for exchange, recording in zip(exchanges, kept, strict=True)
-    }
-    if ran:
-        lives[ran.exchange.id] = ran
-
-    def text(parts: tuple[Part, ...]) -> str:
-        return "".join(p if isinstance(p, str) else lives[p.id].html(request) for p in parts)
-
-    context = {
-        **_furniture(course, lesson),
-        "lesson": lesson,
-        "sidebar": outline.sidebar(course, lesson, standing.learned),
-        "text": text(lesson.parts),
-        "after_quiz": text(lesson.after_quiz),
-        "panel": panel.build(request, course, standing, Sitting.of(standing, lesson), ran),
-        "owner": standing.owner,
-        "problems": lesson.problems if standing.owner else (),
-        "socket": authoring.socket_url(standing, course, lesson),
-    }
-    return render(request, "lessons/lesson.html", context)
+    )
+    drawings = tuple(live.html(request) for live in lives)
+    socket = authoring.socket_url(standing, course, lesson)
+    top, middle, bottom = _shared(course, lesson, drawings, standing.owner, socket)
+    sidebar = _sidebar(outline.sidebar(course, lesson, standing.learned))
+    context = {"panel": panel.build(request, course, standing, Sitting.of(standing, lesson), ran)}
+    quiz = Piece.of(render_to_string("lessons/personal.html", context, request))
+    return joined(request, [top, sidebar, middle, quiz, bottom])
 
 
 @require_safe
@@ -95,16 +105,6 @@ def exchange(request: HttpRequest, slug: str, exchange_id: str) -> HttpResponse:
     return respond(request, found[0], lambda live: _page(request, course, lesson, live))
 
 
-# An SVG file that is opened by itself is a page. This one may style itself, and do nothing else.
-@csp(
-    {
-        "default-src": ["'none'"],
-        "style-src": ["'unsafe-inline'"],
-        "img-src": ["data:"],
-        "font-src": ["data:"],
-        "sandbox": ["allow-downloads"],
-    }
-)
 @require_safe
 def course_file(request: HttpRequest, name: str) -> HttpResponse:
     try:
@@ -114,4 +114,5 @@ def course_file(request: HttpRequest, name: str) -> HttpResponse:
         raise Http404 from None
     kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
     disposition = content_disposition_header(not kind.startswith("image/"), file.name)
-    return HttpResponse(content, content_type=kind, headers={"Content-Disposition": disposition})
+    headers = {"Content-Disposition": disposition, "Content-Security-Policy": FILE_POLICY}
+    return HttpResponse(content, content_type=kind, headers=headers)

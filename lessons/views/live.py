@@ -15,7 +15,7 @@ from learners.identity import visitor_of
 from lessons import recordings
 from lessons.course.model import Exchange, Lesson
 from lessons.recordings import Recording
-from sandbox.addresses import own_url, public_url
+from sandbox.addresses import own_url
 from sandbox.throttle import Throttle
 
 #: Seconds that a page waits for an exchange's first recording, before it goes out without it.
@@ -69,8 +69,7 @@ class Live:
 
 def _appearance(live: Live, request: HttpRequest) -> Hashable:
     """A curl command names the site as its reader knows it, so that is part of the drawing."""
-    address = public_url(cast(ASGIRequest, request).scope)
-    return live.recording, live.url, live.exchange.title, address
+    return live.recording, live.url, live.exchange.title, request.get_host()
 
 
 @cached(LRUCache(maxsize=500), key=_appearance, lock=threading.Lock())

@@ -14,8 +14,9 @@ function move(button) {
 }
 
 function show(link) {
-  const form = link.closest("form");
-  htmx.ajax("GET", form.action + link.search, { source: link, target: card(), swap: "outerHTML", selectOOB: "#sidebar" });
+  const swap = { source: link, target: card(), swap: "outerHTML", selectOOB: "#sidebar" };
+  // site.js tells the learner of any failure.
+  htmx.ajax("GET", link.closest("form").action + link.search, swap).catch(() => {});
 }
 
 document.addEventListener("click", (event) => {

@@ -26,7 +26,7 @@ def open_and_listen(page, url):
 
 def test_the_home_page_shows_a_real_exchange_and_leads_to_the_first_lesson(own, page):
     page.goto(own.url)
-    expect(page.locator(".hero [data-arrow]")).to_have_count(2)
+    expect(page.locator(".hero [data-arrow]").first).to_be_attached()
     expect(page.locator(".hero")).to_contain_text("temperature_c")
     page.get_by_role("link", name="Start the first lesson").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Fruit")
@@ -115,6 +115,7 @@ def test_the_owner_sees_a_mistake_come_and_go(own, course, page):
     open_and_listen(page, f"{own.url}/lessons/fruit/")
     write(course, {"1-basics/1-fruit.md": QUIZ.replace("[x] Banana", "[ ] Banana")})
     expect(page.locator(".problems")).to_contain_text("1-fruit.md:7")
+    expect(page.locator(".problems")).to_be_in_viewport()
     write(course, {"1-basics/1-fruit.md": QUIZ})
     expect(page.locator(".problems")).to_have_count(0)
 

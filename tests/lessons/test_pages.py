@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import re
 import socket
 
@@ -91,6 +92,17 @@ def test_a_long_course_has_a_sidebar_of_bounded_size_and_a_whole_map(tmp_path, s
         assert f'href="/lessons/{slug}/" aria-current="page"' in html
         assert "All 400 lessons" in html
     assert Reader().get("/").text.count('class="tick"') == 400
+
+
+def test_a_compressed_page_is_the_same_page():
+    def without_token(content):
+        return re.sub(rb'csrfmiddlewaretoken" value="\w+', b"", content)
+
+    reader = Reader()
+    plain = reader.get("/lessons/live/").content
+    packed = reader.get("/lessons/live/", headers={"Accept-Encoding": "gzip"}).content
+    assert without_token(gzip.decompress(packed)) == without_token(plain)
+    assert len(packed) < len(plain) / 2
 
 
 def test_a_page_makes_one_query(django_assert_num_queries):
