@@ -4,11 +4,12 @@ import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from lessons.course.mistakes import suggest
 from lessons.course.model import Exchange, Lesson, Level, Problem, Question
 from lessons.course.recording import record
 from lessons.course.yamltext import line_of
 from sandbox.host.expectations import disappointment, fact
-from sandbox.host.steps import FACTS, suggest
+from sandbox.host.steps import FACTS
 from sandbox.wire import jsontext
 
 #: Seconds for one exchange, which is also as long as a page waits.

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cache, lru_cache
 from typing import Any
 
@@ -81,8 +82,7 @@ def _highlighted(text: str, fence: Node, *, wrong: bool = False) -> str:
 
 
 def _code(fence: Node, context: Context) -> str:
-    name = language(fence)
-    if name == "missions" or re.fullmatch(r"(?s)(?=.*^goal:)(?=.*^solution:).*", fence.text, re.M):
+    if get_close_matches(language(fence), ["mission"], cutoff=0.8):
         raise Mistake(fence.line, "This would show a solution. Open the fence with ```mission.")
     return _highlighted(_text(fence, context), fence)
 

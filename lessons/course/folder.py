@@ -48,12 +48,12 @@ def _is_lesson(path: Path) -> bool:
 
 def _entries(folder: Path, problems: list[Problem]) -> list[Path]:
     try:
-        entries = list(folder.iterdir())
+        entries = [path for path in folder.iterdir() if path.exists()]
     except OSError as error:
         message = f"The folder cannot be read ({error.strerror}). Check its name and its owner."
         problems.append(Problem(folder, 1, message))
         return []
     # Editors mark their backups and locks with these, or with a suffix that is not ours.
     shown = (path for path in entries if path.name[0] not in ".~#" and not path.stem.endswith("~"))
-    wanted = (path for path in shown if path.name not in _NOT_TRACKS and path.exists())
+    wanted = (path for path in shown if path.name not in _NOT_TRACKS)
     return sorted(wanted, key=lambda path: (names.file_order(path.name), path.name))

@@ -56,11 +56,13 @@ class Link:
 class Exchange:
     """An `mcp` block: steps to run against the real servers."""
 
+    #: Changes with the steps, and with nothing else.
     id: str
     #: Plain text; empty if the author gave none.
     title: str
     line: int
-    steps: "tuple[Step, ...]"
+    # Left out of `repr`, and so of the digest: its sets print differently in each process.
+    steps: "tuple[Step, ...]" = field(repr=False)
     #: The line of each key in the block, by the path that leads to it.
     lines: Mapping[tuple[str | int, ...], int] = field(
         default_factory=dict, repr=False, compare=False

@@ -83,6 +83,8 @@ def read(text: str, first_line: int, *, typed: bool = True) -> Document:
             # Something was left open, and where it opened is the place to look.
             mark = getattr(error, "context_mark", None) or mark
         remedy = "Indent with spaces, not tabs." if re.search(r"(?m)^ *\t", text) else _QUOTE_IT
+        if problem.startswith("mapping values"):
+            remedy = "Put quotes around a value that holds `: `, or mend this line's indent."
         at = min(first_line + (mark.line if mark else 0), last_line)
         raise Mistake(at, f"This is not valid YAML ({problem}). {remedy}") from None
     return document

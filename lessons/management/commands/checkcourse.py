@@ -34,10 +34,9 @@ class Command(BaseCommand):
             raise CommandError(f"{roots[0]} holds no lessons. `wirelab newlesson` writes one.")
         problems = check(course, self._progress)
         self._progress("")
-        for problem in problems:
-            self.stdout.write(str(replace(problem, path=_shortened(problem.path))))
-        self.stdout.write("\n" * bool(problems) + "\n".join(coverage.report(course)))
-        self.stdout.write(f"\n{_summary(course, problems)}")
+        found = (str(replace(problem, path=_shortened(problem.path))) for problem in problems)
+        sections = (found, coverage.report(course), [_summary(course, problems)])
+        self.stdout.write("\n\n".join(map("\n".join, sections)).lstrip())
         if any(strict or problem.level != "warning" for problem in problems):
             sys.exit(1)
 

@@ -172,3 +172,16 @@ def test_code_is_included_whole_or_in_part(tmp_path):
     assert shown('file="a b.py" part=inner') == ("second", ())
     assert "Did you mean `inner`?" in shown('file="a b.py" part=iner')[1][0].message
     assert "outside" in shown("file=../other.py")[1][0].message
+
+
+def test_an_exchange_stands_where_it_was_written_and_keeps_its_id(tmp_path):
+    block = "```mcp\ntitle: List\nmethod: tools/list\nparams: {a: 2026-07-28, on: no, n: 1e3}\n```"
+    lesson = lesson_of(
+        tmp_path, f"<details><summary>More</summary>\n\n{block}\n</details>\n\n{block}"
+    )
+    before, first, after, second = lesson.parts
+    assert (before.strip(), after.strip()) == ("<details><summary>More</summary>", "</details>")
+    assert (first.title, first.line, lesson.exchanges) == ("List", 3, (first, second))
+    assert first.steps[0].params == {"a": "2026-07-28", "on": "no", "n": 1000}
+    assert first.id != second.id
+    assert lesson_of(tmp_path, f"New prose.\n\n{block}").exchanges[0].id == first.id
