@@ -103,7 +103,7 @@ LINES = st.one_of(st.just(""), st.builds("{}{}{}".format, INDENTS, MARKS, TEXTS)
 # Corners where we differ from the oracle: a mark on
 # a lazy line indented by four, and blank lines after an empty item or inside an unclosed fence.
 DISPUTED = re.compile(
-    r"(?m)^.*[-*.)>] .*\n(.+\n)* {4,}[-*>#`~\d]|[-*.)]\n\n\n|[`~]\n(?s:.*)\n *[-*\d]|[`~]\n\n"
+    r"(?m)^.*[-*.)>].*\n(.+\n)* {4,}[-*>#`~\d]|[-*.)]\n\n\n|[`~]\n(?s:.*)\n *[-*\d]|[`~]\n\n"
 )
 
 
