@@ -105,12 +105,14 @@ def header_annotation_problems(schema: Any) -> list[str]:
         name, declared = node[_ANNOTATION], node.get("type", [])
         subject = f"The {_ANNOTATION} at /{'/'.join(place)}"
         types = declared if isinstance(declared, list) else [declared]
+        # A parameter that may also be null is fine: the header is then left out.
+        types = [kind for kind in types if kind != "null"] or types
         if not is_token(name):
             problems.append(f"{subject} is {name!r}, which can't be part of a header's name.")
             continue
         if not _reachable(place):
             problems.append(f"{subject} is not reached through `properties` alone.")
-        elif wrong := [t for t in types if t not in ("string", "integer", "boolean", "null")]:
+        elif wrong := [t for t in types if t not in ("string", "integer", "boolean")]:
             problems.append(
                 f"{subject} is on a parameter of type {wrong[0]}, "
                 "but only a string, an integer or a boolean can be mirrored."

@@ -47,7 +47,9 @@ def _judge(seen: Seen) -> list[Finding]:
         sentences = [first, *islice(faults, MAX_SENTENCES)]
         if len(sentences) > MAX_SENTENCES:
             sentences[-1] = "There are more like these."
-        findings.append(Finding(rule, seen.message.seq, seen.sender, " ".join(sentences)))
+        findings.append(
+            Finding(rule, seen.message.seq, rule.blames or seen.sender, " ".join(sentences))
+        )
         if rule.refusal:
             seen.as_call.refusals.setdefault(rule.refusal, first)
         elif rule.level == "must":

@@ -38,6 +38,8 @@ class Rule:
     http: bool
     #: For speed: it has nothing to say about a message whose bytes lack these.
     needs: bytes
+    #: Who is at fault, if not the sender of the message that shows it.
+    blames: Party | None
     #: The error code with which a server must refuse a request that breaks it.
     refusal: int | None
     #: Breaking it leaves so little to go on that later rules would only repeat the news.
@@ -81,6 +83,7 @@ class Topic:
         era: Era | None = None,
         http: bool = False,
         needs: bytes = b"",
+        blames: Party | None = None,
         refusal: int | None = None,
         final: bool = False,
         lesson: str = "",
@@ -104,6 +107,7 @@ class Topic:
                     era=era,
                     http=http,
                     needs=needs,
+                    blames=blames,
                     refusal=refusal,
                     final=final,
                 )

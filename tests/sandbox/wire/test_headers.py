@@ -65,6 +65,7 @@ def test_a_task_is_named_by_its_id():
         (taking(a=marked("A\r\nB")), "can't be part"),
         (taking(a=marked("A"), b=marked("a")), "repeats"),
         (taking(a=marked("A", "number")), "type number"),
+        (taking(a=marked("A", "null"), b=marked("B", ["string", "null"])), "type null"),
         (taking(a={"items": marked("A")}), "not reached"),
         ({"$defs": {"a": marked("A")}}, "not reached"),
         (marked("A"), "not reached"),

@@ -17,6 +17,7 @@ rule = TOPIC.rule
 _LABEL = "[A-Za-z](?:[A-Za-z0-9-]*[A-Za-z0-9])?"
 _KEY = re.compile(rf"(?:{_LABEL}(?:\.{_LABEL})*/)?(?:[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)?", re.A)
 _USUAL_KEYS = {VERSION_KEY, CAPABILITIES_KEY, protocol.CLIENT_INFO_KEY, SERVER_INFO_KEY}
+_ABOUT_META = re.compile(r"_meta\b|protocolVersion|clientCapabilities")
 _TRACEPARENT = re.compile(r"(?!ff)[\da-f]{2}-(?!0{32})[\da-f]{32}-(?!0{16})[\da-f]{16}-[\da-f]{2}")
 
 #: The capability that a server declares before it uses each method.
@@ -90,6 +91,23 @@ def served_without_meta(seen: Seen) -> Faults:
     modern = "resultType" in seen.result and SERVER_INFO_KEY in seen.meta
     if modern and seen.call and VERSION_KEY not in seen.call.meta:
         yield "This is a 2026-07-28 result, yet its request named no version or capabilities."
+
+
+@rule(
+    "must",
+    "basic/index#meta",
+    "A request to a 2026-07-28 server has `_meta`",
+    f"Put `{VERSION_KEY}` and `{CAPABILITIES_KEY}` (`{{}}` will do) in `params._meta`.",
+    on="error",
+    by="server",
+    era="unknown",
+    blames="client",
+)
+def refused_without_meta(seen: Seen) -> Faults:
+    words = string(seen.error, "message")
+    bare = seen.call and seen.call.revision is None and VERSION_KEY not in seen.call.meta
+    if bare and seen.code == protocol.INVALID_PARAMS and _ABOUT_META.search(words):
+        yield "The refusal shows that the server speaks 2026-07-28, and the request had no `_meta`."
 
 
 @rule(

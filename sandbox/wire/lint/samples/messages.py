@@ -92,6 +92,10 @@ SAMPLES = {
     "served-without-meta": Sample(
         lambda first: [first, answer()], old_request("tools/call", name="weigh"), call()
     ),
+    "refused-without-meta": either(
+        [old_request("tools/call", name="weigh"), error(-32602, message="params._meta is missing")],
+        [call(), answer()],
+    ),
     "unknown-version": Sample(
         lambda version: [call(meta={VERSION_KEY: version})], "2026-7-28", REVISION
     ),

@@ -14,6 +14,7 @@ EXPECTED = json.loads((CASES / "expected.json").read_text())
 
 #: Rules about how a server meets a client's mistake, whose examples must contain that mistake.
 PREMISES = {
+    "refused-without-meta": "unknown-era",
     "served-without-meta": "unknown-era",
     "unsupported-version-served": "unknown-version",
     "error-data": "unknown-version",
