@@ -1,6 +1,7 @@
 """Starts and ends the child processes of stdio servers."""
 
 import asyncio
+import atexit
 import json
 import os
 import shutil
@@ -74,6 +75,13 @@ class _NurseryLine:
             self._running = self._running or self._start()
             socket.send_fds(self._running[1], [b"+"], [each.fileno() for each in sockets])
 
+    def close(self) -> None:
+        if self._running:
+            process, line = self._running
+            line.close()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(limits.GRACE_SECONDS)
+
     def _start(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
         ours, theirs = socket.socketpair()
         ours.setblocking(False)
@@ -91,6 +99,7 @@ class _NurseryLine:
 
 
 _nursery = _NurseryLine()
+atexit.register(_nursery.close)
 _places = threading.Semaphore(limits.CHILDREN)
 
 

@@ -190,7 +190,9 @@ class Player:
             return found if isinstance(found, str) else jsontext.dumps(found)
 
         if isinstance(value, dict):
-            return {self._fill(key, path): self._fill(item, path) for key, item in value.items()}
+            return {
+                str(self._fill(key, path)): self._fill(item, path) for key, item in value.items()
+            }
         if isinstance(value, list):
             return [self._fill(item, path) for item in value]
         if not isinstance(value, str):

@@ -5,6 +5,7 @@ import difflib
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from math import isfinite
 from typing import Any, Literal
 
 from sandbox.host.capabilities import CAPABILITIES, DEFAULT_CAPABILITIES
@@ -172,7 +173,7 @@ def _as_json(value: Any, path: KeyPath) -> Any:
         return [_as_json(item, (*path, index)) for index, item in enumerate(value)]
     if isinstance(value, datetime.date):
         return value.isoformat().replace("+00:00", "Z")
-    if not isinstance(value, str | int | float | None):
+    if not (isinstance(value, str | int | None) or (isinstance(value, float) and isfinite(value))):
         raise ScriptError("JSON has no such value. Put it in quotes.", path)
     return value
 

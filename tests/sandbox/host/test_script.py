@@ -150,6 +150,7 @@ async def test_a_step_can_be_drafted_without_sending(host, connect):
         ("{method: a, params: [1]}", ("params",), "mapping"),
         ("{method: a, params: {a: '${x.result}'}}", ("params",), "No earlier step"),
         ("{raw: {a: 1}}", ("raw",), "quotes"),
+        ("{method: a, params: {n: .nan}}", ("params", "n"), "no such value"),
         ("server: demo", (), "needs a `method`"),
         ("tools/list", (), "mapping"),
         ("steps: []", (), "no steps"),
