@@ -1,4 +1,6 @@
 import signal
+import sqlite3
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
@@ -88,6 +90,19 @@ def test_a_prediction_is_run_only_once_it_is_made(site, new_page, script):
     expect(quiz).to_contain_text("Hello, Zebedee!")
     quiz.get_by_role("button", name="Run", exact=True).click()
     expect(quiz).to_contain_text("Ran just now")
+
+
+def test_the_same_answer_sent_many_times_at_once_counts_once(site, page):
+    page.goto(f"{site.url}/lessons/fruit/?question=code")
+    page.get_by_label("Your answer").fill("at-once")
+    statuses = page.locator("#quiz-card form").evaluate(
+        """form => Promise.all([...Array(6)].map(async () =>
+            (await fetch(form.action, {method: "POST", body: new FormData(form)})).status))"""
+    )
+    assert statuses == [200] * 6
+    with closing(sqlite3.connect(site.data_dir / "wirelab.sqlite3")) as database:
+        stored = database.execute("SELECT chosen FROM lessons_attempt").fetchall()
+    assert stored.count(('["at-once"]',)) == 1
 
 
 def test_an_acknowledged_answer_survives_the_process_being_killed(site, page):
