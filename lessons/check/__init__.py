@@ -5,7 +5,7 @@ May import `lessons.course`, `sandbox.wire`, `sandbox.host` and `reference_serve
 
 from collections.abc import Callable
 
-from lessons.check import examples, guessing, links, runs
+from lessons.check import examples, guessing, links, missions, runs
 from lessons.course.model import Course, Problem
 
 
@@ -17,4 +17,4 @@ def check(course: Course, progress: Callable[[str], None] = lambda _: None) -> l
         progress(f"Reading file {number} of {len(files)}")
         problems |= {*examples.check(lesson), *links.check(lesson, course), *guessing.check(lesson)}
     problems |= {*course.problems, *guessing.check_course(files), *runs.check(files, progress)}
-    return sorted(problems)
+    return sorted({*problems, *missions.check_ids(files)})

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from lessons.check import missions
 from lessons.course.mistakes import suggest
 from lessons.course.model import Exchange, Lesson, Level, Problem, Question
 from lessons.course.recording import record
@@ -28,21 +29,26 @@ def jobs(lessons: Sequence[Lesson]) -> Iterator[Job]:
 
 
 def check(lessons: Sequence[Lesson], progress: Callable[[str], None]) -> list[Problem]:
-    waiting = list(jobs(lessons))
-    return asyncio.run(_run_all(waiting, progress)) if waiting else []
+    waiting, rehearsals = list(jobs(lessons)), list(missions.jobs(lessons))
+    return asyncio.run(_run_all(waiting, rehearsals, progress)) if waiting or rehearsals else []
 
 
-async def _run_all(waiting: list[Job], progress: Callable[[str], None]) -> list[Problem]:
+async def _run_all(
+    waiting: list[Job], rehearsals: list[missions.Job], progress: Callable[[str], None]
+) -> list[Problem]:
     from reference_server.loopback import running  # The SDK takes a second to import.
 
     problems: list[Problem] = []
-    queue = enumerate(waiting, 1)
+    queue, mission_queue = enumerate(waiting, 1), enumerate(rehearsals, 1)
 
     async def work(base_url: str) -> None:
         for number, (lesson, exchange, question) in queue:
             progress(f"Running exchange {number} of {len(waiting)}")
             findings = await _run(exchange, question, base_url)
             problems.extend(Problem(lesson.path, *finding) for finding in findings)
+        for number, job in mission_queue:
+            progress(f"Trying missions: run {number} of {len(rehearsals)}")
+            problems.extend(await missions.run(*job, base_url, TIME_LIMIT))
 
     async with running() as base_url:
         await asyncio.gather(*(work(base_url) for _ in range(AT_ONCE)))

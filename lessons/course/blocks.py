@@ -25,6 +25,8 @@ from lessons.course.markup.structure import Node
 from lessons.course.mistakes import Mistake, Report, suggest
 from lessons.course.model import Exchange, JsonExample, Part, fingerprint
 from lessons.course.source import read_text
+from lessons.missions import reading
+from lessons.missions.model import Mission
 from reference_server.catalog import BUNDLED
 from sandbox.host.steps import ScriptError, parse_steps
 from sandbox.wire import diagram
@@ -40,6 +42,7 @@ class Context:
     linker: Linker
     report: Report
     examples: list[JsonExample] = field(default_factory=list)
+    missions: list[Mission] = field(default_factory=list)
     ids: set[str] = field(default_factory=set)
 
 
@@ -165,9 +168,12 @@ def _mcp(fence: Node, context: Context) -> Exchange:
 
 
 def _mission(fence: Node, context: Context) -> str:
-    """It holds a solution, so it must never fall through to being shown as code."""
-    context.report.add(fence.line, "Missions are not run, so this one is left out.", "warning")
-    return ""
+    """Only its card goes into the page."""
+    from lessons.course.page import PageWriter  # It imports this module.
+
+    mission = reading.read(fence.text, fence.line, PageWriter([], context).inline)
+    context.missions.append(mission)
+    return template("mission", mission=mission)
 
 
 KINDS: dict[str, Callable[[Node, Context], Part]] = {

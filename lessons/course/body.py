@@ -99,6 +99,7 @@ def _write(source: Source, id: str, context: blocks.Context) -> Body:
         anchors=frozenset(anchors),
         links=tuple(dict.fromkeys([*source.meta.spec, *linker.links])),
         examples=tuple(context.examples),
+        missions=tuple(context.missions),
         exchanges=tuple(part for part in parts + after_quiz if isinstance(part, Exchange)),
     )
 

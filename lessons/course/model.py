@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
+    from lessons.missions.model import Mission
     from sandbox.host.steps import Step
 
 #: `broken` withholds the lesson, `error` only fails `checkcourse`, and `warning` does neither.
@@ -139,6 +140,7 @@ class Body:
     examples: tuple[JsonExample, ...] = ()
     #: Those outside the quiz.
     exchanges: tuple[Exchange, ...] = ()
+    missions: "tuple[Mission, ...]" = ()
     problems: tuple[Problem, ...] = ()
 
     @property
@@ -261,6 +263,15 @@ class Course:
         before = self.lessons[position - 1] if position else None
         after = self.lessons[position + 1] if position + 1 < len(self.lessons) else None
         return before, after
+
+    @cached_property
+    def missions(self) -> "Mapping[str, tuple[Lesson, Mission]]":
+        """By id, in course order. Renders every lesson."""
+        found: dict[str, tuple[Lesson, Mission]] = {}
+        for lesson in self.lessons:
+            for mission in lesson.body.missions:
+                found.setdefault(mission.id, (lesson, mission))
+        return found
 
     @cached_property
     def exam_questions(self) -> tuple[Question, ...]:

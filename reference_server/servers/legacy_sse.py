@@ -32,9 +32,11 @@ server.add_tool(demo.greet, annotations=READ_ONLY)
 
 
 @asynccontextmanager
-async def http_app() -> AsyncIterator[ASGIApp]:
+async def http_app(
+    server: ExampleServer = server, messages_path: str = MESSAGES_PATH
+) -> AsyncIterator[ASGIApp]:
     lowlevel = await server.ready()
-    transport = SseServerTransport(MESSAGES_PATH)
+    transport = SseServerTransport(messages_path)
     sessions = anyio.Semaphore(MAX_SESSIONS)
 
     async def stream(scope: Scope, receive: Receive, send: Send) -> None:
@@ -51,7 +53,7 @@ async def http_app() -> AsyncIterator[ASGIApp]:
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         serve: ASGIApp
-        if scope["path"] == MESSAGES_PATH:
+        if scope["path"] == messages_path:
             serve = post if scope["method"] == "POST" else transport.handle_post_message
         elif not scope["path"].endswith("/mcp"):
             serve = PlainTextResponse("Not Found", 404)

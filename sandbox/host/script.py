@@ -201,6 +201,10 @@ class Player:
             return earlier(whole[1], whole[2])
         return REFERENCE.sub(lambda found: as_text(found[1], found[2]), value)
 
+    def remember(self, name: str, facts: dict[str, Any]) -> None:
+        """Let later steps refer to one that another player played."""
+        self._named[name] = Played(Step(name=name), facts=facts)
+
     def draft(self, step: Step) -> RawRequest:
         """What the step would send, for an editor to open with. Raises `ScriptError`."""
         step = self._prepare(step)

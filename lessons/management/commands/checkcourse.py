@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.template.defaultfilters import pluralize
 
-from lessons.check import check, coverage, runs
+from lessons.check import check, coverage, missions, runs
 from lessons.course import library
 from lessons.course.loader import load
 from lessons.course.model import Course, Problem
@@ -57,9 +57,11 @@ def _summary(course: Course, problems: list[Problem]) -> str:
     files = course.lessons + course.banks
     questions = [question for file in files for question in file.body.as_written.questions]
     exchanges = len(list(runs.jobs(files)))
+    tried = len(list(missions.written(files)))
+    also = f", and {count(tried, 'mission')}" if tried else ""
     warnings = sum(problem.level == "warning" for problem in problems)
     return (
         f"Checked {count(len(course.lessons), 'lesson')}, {count(len(questions), 'question')} and "
-        f"{count(exchanges, 'exchange')}: {count(len(problems) - warnings, 'error')}, "
+        f"{count(exchanges, 'exchange')}{also}: {count(len(problems) - warnings, 'error')}, "
         f"{count(warnings, 'warning')}."
     )

@@ -1,0 +1,139 @@
+"""Runs a mission against the real servers, to see that it can be solved and can be failed."""
+
+import html
+import re
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from lessons.missions.attempt import Attempt
+from lessons.missions.grading import Grade, Mark
+from lessons.missions.model import Case, Cue, Mission
+from lessons.missions.stage import Stage, hide
+from sandbox.host import servers
+from sandbox.host.expectations import Unmet
+from sandbox.host.host import Host
+from sandbox.host.script import Played
+from sandbox.host.steps import ScriptError, Step
+from sandbox.host.user import Unattended
+from sandbox.wire.trace import Event, Message, Trace
+
+#: `idleness` sends the request that the panel opens with, as it is.
+Part = Literal["solution", "pitfall", "idleness"]
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    mission: Mission
+    part: Part
+    case: Case | None
+
+    @property
+    def cues(self) -> tuple[Cue, ...]:
+        if self.part != "idleness":
+            return self.mission.solution if self.part == "solution" else self.mission.pitfall
+        # In a diagnosis, the first request may well be the one that shows the fault.
+        start = self.mission.start
+        return (Cue(step=start),) if start and self.mission.kind == "repair" else ()
+
+
+@dataclass(frozen=True)
+class Run:
+    trace: Trace
+    grade: Grade
+    #: Whether it was solved at any point. A learner who gets there has earned it.
+    solved: bool
+    played: list[Played]
+
+
+def rehearsals(mission: Mission) -> Iterator[Rehearsal]:
+    parts: tuple[Part, ...] = ("solution", "pitfall", "idleness")
+    for case in mission.cases or (None,):
+        for part in parts:
+            if part != "pitfall" or mission.pitfall:
+                yield Rehearsal(mission, part, case)
+
+
+async def run(rehearsal: Rehearsal, base_url: str) -> Run:
+    """A diagnosis always ends with the right answer, so that it is the evidence that decides."""
+    mission, case, suffix = rehearsal.mission, rehearsal.case, secrets.token_hex(8)
+
+    def connect(step: Step) -> servers.Server:
+        user = f"{step.user}.{suffix}"
+        fault = hide(case, step.server, user) or step.fault
+        return servers.bundled(
+            step.server, base_url=base_url, user=user, transport=step.transport, fault=fault
+        )
+
+    host = Host(Trace(), Unattended())
+    host.capabilities = set(mission.capabilities)
+    stage = Stage(mission, host, Attempt(case.name if case else ""), connect)
+    grades: list[Grade] = []
+    try:
+        for step in mission.servers:
+            host.add(connect(step), step.era)
+        played = await stage.open()
+        grades.append(stage.grader.grade())
+        host.trace.listeners.append(lambda _: grades.append(stage.grader.grade()))
+        played += [each for cue in rehearsal.cues if (each := await stage.play(cue))]
+        await stage.finish()
+        if case:
+            stage.diagnose(case)
+        return Run(host.trace, grades[-1], any(grade.solved for grade in grades), played)
+    finally:
+        host.trace.listeners.clear()
+        await stage.finish()
+        await host.aclose()
+
+
+def _quoted(mark: Mark) -> str:
+    return f"“{html.unescape(re.sub('<[^>]+>', '', mark.check.html))}”"
+
+
+def _ending(trace: Trace) -> str:
+    """The last thing that went wrong, which is often why."""
+    for entry in reversed(trace.entries):
+        if isinstance(entry, Event) and entry.kind == "failure":
+            return f" The last failure was: {entry.text}"
+        if isinstance(entry, Message) and (entry.error or entry.result.get("isError")):
+            return f" The last refusal was {entry.text[:240]}"
+    return ""
+
+
+def _slips(done: Run, mission: Mission) -> Iterator[Unmet]:
+    """Unmet `expect`s, and steps that could not be written. A step is free to be refused."""
+    skippable = {cue.step.path for cue in mission.model}
+    for played in done.played:
+        for unmet in played.unmet:
+            sent = played.outcome.flow != 0
+            if played.step.path in skippable and not sent:
+                # The model passes over a step that needs the result of a call that was denied.
+                if not any(each.outcome.denied for each in done.played):
+                    yield unmet
+            elif not sent or unmet.path != played.step.path:
+                yield unmet
+
+
+async def faults(rehearsal: Rehearsal, base_url: str) -> list[Unmet]:
+    try:
+        done = await run(rehearsal, base_url)
+    except ScriptError as error:
+        return [Unmet(str(error), error.path)]
+    found = list(_slips(done, rehearsal.mission))
+    when = f" when `{rehearsal.case.name}` is drawn" if rehearsal.case else ""
+    if rehearsal.part == "solution" and (mark := done.grade.obstacle):
+        if not mark.check.patterns:
+            sentence = f"The solution finds no evidence{when}. Add the request that shows it."
+            return [*found, Unmet(sentence, ("solution",))]
+        verb = "breaks" if mark.check.never else "does not meet"
+        sentence = f"The solution {verb} {_quoted(mark)}{when}.{_ending(done.trace)}"
+        found.append(Unmet(sentence, mark.check.path or ("solution",)))
+    elif rehearsal.part == "pitfall" and done.solved:
+        sentence = f"The pitfall solves the mission{when}. Add a check that it fails."
+        found.append(Unmet(sentence, ("pitfall",)))
+    elif rehearsal.part == "idleness" and done.solved:
+        deed = "Sending `start` as it is" if rehearsal.cues else "Doing nothing"
+        sentence = f"{deed} solves the mission{when}. Add a check that asks for more."
+        found.append(Unmet(sentence, ("checks",)))
+    return found
