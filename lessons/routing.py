@@ -9,8 +9,12 @@ from django.urls import path
 
 from lessons import authoring
 from lessons.course import library
+from lessons.missions.consumer import MissionConsumer
 
-sockets: list[Any] = [path("ws/course/", cast(Any, authoring.Edits.as_asgi()))]
+sockets: list[Any] = [
+    path("ws/course/", cast(Any, authoring.Edits.as_asgi())),
+    path("missions/socket/<slug:id>", cast(Any, MissionConsumer.as_asgi())),
+]
 
 
 @asynccontextmanager

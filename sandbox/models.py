@@ -21,6 +21,10 @@ class StoredTraceQuerySet(models.QuerySet["StoredTrace"]):
     def of(self, visitor: Visitor) -> "StoredTraceQuerySet":
         return self.filter(learner_id=visitor.id)
 
+    def open_to(self, visitor: Visitor) -> "StoredTraceQuerySet":
+        """Those that they may read and share. A key with a colon belongs to another app's bench."""
+        return self.of(visitor).exclude(key__contains=":")
+
 
 class StoredTrace(models.Model):
     learner = models.ForeignKey(Learner, models.CASCADE, related_name="traces")

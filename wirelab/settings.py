@@ -55,6 +55,7 @@ CONTENT_SECURITY_POLICY = {
         "media-src": ["'self'", "data:"],
         "form-action": ["'self'"],
         "base-uri": ["'none'"],
+        "frame-src": ["'self'"],  # A mission, in its lesson.
         "frame-ancestors": ["'none'"],
     }
 }
@@ -62,6 +63,7 @@ CONTENT_SECURITY_POLICY = {
 INSTALLED_APPS = [
     "wirelab",  # First, so that its `runserver` replaces the one in staticfiles.
     "lessons",
+    "lessons.missions",
     "sandbox",
     "learners",
     "django.contrib.staticfiles",

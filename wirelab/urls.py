@@ -7,5 +7,6 @@ urlpatterns = [
     path("healthz", views.healthz),
     path("owner/<str:token>", become_owner, name="owner"),
     path("sandbox/", include("sandbox.urls")),
+    path("missions/", include("lessons.missions.urls")),
     path("", include("lessons.urls")),
 ]

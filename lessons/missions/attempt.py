@@ -19,6 +19,8 @@ class Attempt:
     denied: list[str] = field(default_factory=list)
     #: How many cues of the model, or of the solution, have been played.
     turn: int = 0
+    #: How long the trace was when it solved the mission. Nothing after that undoes it.
+    won: int = 0
 
     @classmethod
     def draw(cls, mission: Mission) -> "Attempt":

@@ -23,7 +23,7 @@ _RULES = {
     "nonsense": "not-json",
 }
 _SIGNS: dict[str, Pattern] = {
-    **{fault: {"findings": rule} for fault, rule in _RULES.items()},
+    **{fault: {"server_findings": rule} for fault, rule in _RULES.items()},
     "hangs": {"tool": "get_weather", "status": None, "failure": {"any": ["cancelled", "timeout"]}},
     "dies": {"tool": "get_weather", "failure": {"any": ["died", "nonsense"]}},
     "floods": {"tool": "get_weather", "notifications.length": {"at_least": 100}},

@@ -64,6 +64,9 @@ class CueReader:
             if cue.step.by_hand or "consent" in value:
                 problem = "The model only proposes: the host writes the request, and the learner "
                 raise ScriptError(problem + "decides. Keep to `method` and `params`.", path)
+            if "previous" in cue.needs:
+                advice = "Give that step a `name`, and refer to it by that."
+                raise ScriptError(f"The model’s previous step may be passed over. {advice}", path)
             allowed, denied = (
                 keys.one_of(value[key], (*path, key), "earlier call named", _calls(cues))
                 if key in value

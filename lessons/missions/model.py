@@ -1,10 +1,12 @@
 """A mission as its author wrote it. Fields named `…html` are safe to put in a page."""
 
+import html
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sandbox.host.steps import KeyPath, Step
+from sandbox.host.steps import FILLABLE, REFERENCE, KeyPath, Step
 
 KINDS = {
     "do": "Reach the goal by sending real messages.",
@@ -32,6 +34,10 @@ class Check:
     why_html: str = ""
     path: KeyPath = ()
 
+    @property
+    def text(self) -> str:
+        return html.unescape(re.sub("<[^>]+>", "", self.html))
+
 
 @dataclass(frozen=True)
 class Case:
@@ -58,6 +64,12 @@ class Cue:
     last: bool = False
     if_allowed: str = ""
     if_denied: str = ""
+
+    @property
+    def needs(self) -> set[str]:
+        """The names of the steps whose results it uses."""
+        written = repr([getattr(self.step, key) for key in FILLABLE])
+        return {name for name, _ in REFERENCE.findall(written)}
 
     @property
     def sends(self) -> bool:
@@ -94,14 +106,6 @@ class Mission:
     @property
     def url(self) -> str:
         return f"/missions/{self.id}/"
-
-    @property
-    def line(self) -> int:
-        return self.lines[()]
-
-    @property
-    def premise(self) -> str:
-        return KINDS[self.kind]
 
     @property
     def level(self) -> int:

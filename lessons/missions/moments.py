@@ -125,6 +125,9 @@ class Moments:
             moment = request
             self._answer(entry, moment.facts)
         moment.facts["findings"] += [finding.rule.id for finding in findings]
+        # For the evidence of a fault, which the learner's own mistakes must not supply.
+        blamed = [finding.rule.id for finding in findings if finding.party == "server"]
+        moment.facts.setdefault("server_findings", []).extend(blamed)
 
     def _message(self, message: Message, findings: list[Finding]) -> Moment:
         """One that the host sent, or one from a server that belongs to no request."""

@@ -67,7 +67,7 @@ def _holds(facts: dict[str, Any], dotted: str, wanted: Any) -> bool:
             return any(_says(found or "", words) for words in wanted)
         case str() | int() if dotted == "words":
             return _says(found or "", wanted)
-        case str() if dotted in ("findings", "copied_from"):
+        case str() if dotted in ("findings", "server_findings", "copied_from"):
             return wanted in (found or ())
         case str():
             return bool(found == wanted)

@@ -1,14 +1,12 @@
 """Runs a mission against the real servers, to see that it can be solved and can be failed."""
 
-import html
-import re
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from lessons.missions.attempt import Attempt
-from lessons.missions.grading import Grade, Mark
+from lessons.missions.grading import Grade
 from lessons.missions.model import Case, Cue, Mission
 from lessons.missions.stage import Stage, hide
 from sandbox.host import servers
@@ -76,7 +74,10 @@ async def run(rehearsal: Rehearsal, base_url: str) -> Run:
         played = await stage.open()
         grades.append(stage.grader.grade())
         host.trace.listeners.append(lambda _: grades.append(stage.grader.grade()))
-        played += [each for cue in rehearsal.cues if (each := await stage.play(cue))]
+        for cue in rehearsal.cues:
+            played += filter(None, [await stage.play(cue)])
+            if cue.last:
+                stage.dismiss_model()
         await stage.finish()
         if case:
             stage.diagnose(case)
@@ -85,10 +86,6 @@ async def run(rehearsal: Rehearsal, base_url: str) -> Run:
         host.trace.listeners.clear()
         await stage.finish()
         await host.aclose()
-
-
-def _quoted(mark: Mark) -> str:
-    return f"“{html.unescape(re.sub('<[^>]+>', '', mark.check.html))}”"
 
 
 def _ending(trace: Trace) -> str:
@@ -101,18 +98,11 @@ def _ending(trace: Trace) -> str:
     return ""
 
 
-def _slips(done: Run, mission: Mission) -> Iterator[Unmet]:
+def _slips(done: Run) -> Iterator[Unmet]:
     """Unmet `expect`s, and steps that could not be written. A step is free to be refused."""
-    skippable = {cue.step.path for cue in mission.model}
     for played in done.played:
-        for unmet in played.unmet:
-            sent = played.outcome.flow != 0
-            if played.step.path in skippable and not sent:
-                # The model passes over a step that needs the result of a call that was denied.
-                if not any(each.outcome.denied for each in done.played):
-                    yield unmet
-            elif not sent or unmet.path != played.step.path:
-                yield unmet
+        sent = played.outcome.flow != 0
+        yield from (each for each in played.unmet if not sent or each.path != played.step.path)
 
 
 async def faults(rehearsal: Rehearsal, base_url: str) -> list[Unmet]:
@@ -120,14 +110,14 @@ async def faults(rehearsal: Rehearsal, base_url: str) -> list[Unmet]:
         done = await run(rehearsal, base_url)
     except ScriptError as error:
         return [Unmet(str(error), error.path)]
-    found = list(_slips(done, rehearsal.mission))
+    found = list(_slips(done))
     when = f" when `{rehearsal.case.name}` is drawn" if rehearsal.case else ""
     if rehearsal.part == "solution" and (mark := done.grade.obstacle):
         if not mark.check.patterns:
             sentence = f"The solution finds no evidence{when}. Add the request that shows it."
             return [*found, Unmet(sentence, ("solution",))]
         verb = "breaks" if mark.check.never else "does not meet"
-        sentence = f"The solution {verb} {_quoted(mark)}{when}.{_ending(done.trace)}"
+        sentence = f"The solution {verb} “{mark.check.text}”{when}.{_ending(done.trace)}"
         found.append(Unmet(sentence, mark.check.path or ("solution",)))
     elif rehearsal.part == "pitfall" and done.solved:
         sentence = f"The pitfall solves the mission{when}. Add a check that it fails."

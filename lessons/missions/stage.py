@@ -67,17 +67,18 @@ class Stage:
         return [each for each in played if each]
 
     def is_due(self, cue: Cue) -> bool:
-        denied = self.attempt.denied
-        allowed = cue.if_allowed in self.attempt.named and cue.if_allowed not in denied
-        return (not cue.if_allowed or allowed) and (not cue.if_denied or cue.if_denied in denied)
+        if not cue.by_model:
+            return True
+        if cue.if_denied and cue.if_denied not in self.attempt.denied:
+            return False
+        return {*cue.needs, cue.if_allowed} <= {*self.attempt.named, ""}
+
+    def dismiss_model(self) -> None:
+        self._note("The scripted model has finished.", MODEL_DONE)
 
     async def play(self, cue: Cue) -> Played | None:
-        played = await self._speak_and_send(cue) if self.is_due(cue) else None
-        if cue.last:
-            self._note("The scripted model has finished.", MODEL_DONE)
-        return played
-
-    async def _speak_and_send(self, cue: Cue) -> Played | None:
+        if not self.is_due(cue):
+            return None
         step, host = cue.step, self._host
         if step.say:
             host.trace.add(Event(kind="say", text=step.say))

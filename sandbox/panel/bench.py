@@ -119,8 +119,12 @@ class Bench:
             saver.save_soon(Snapshot(self.visitor, self.key, self.trace, self.setup))
         self.changed()
 
+    def shown(self, entry: Entry) -> Entry:
+        """The entry as the learner may see it. A veiled bench has some to hold back."""
+        return entry
+
     def _take(self, entry: Entry) -> None:
-        self.rows.add(entry)
+        self.rows.add(self.shown(entry))
         if isinstance(entry, Message):
             self._bytes += len(entry.raw)
         elif entry.kind == "stderr":

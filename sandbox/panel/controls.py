@@ -48,7 +48,9 @@ class Controls:
     async def arrive(self, link: Posted) -> None:
         """Set the panel up as its link asks. Nothing is sent."""
         bench, server = self.bench, link.text("server")
-        if not bench.connections and (model := benches.find(bench.visitor, link.text("like"))):
+        model = benches.find(bench.visitor, link.text("like"))
+        # A fixed bench's setup may hold a hidden fault.
+        if model and not model.fixed and not bench.connections:
             bench.copy_setup(model)
         try:
             if server and server not in bench.connections:

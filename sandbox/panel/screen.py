@@ -204,7 +204,7 @@ class Screen:
         bench, seq = self.bench, self.selected
         if not seq:
             return ""
-        entry = bench.trace[seq]
+        entry = bench.shown(bench.trace[seq])
         findings = bench.rows.findings(seq)
         return render(
             "inspector",

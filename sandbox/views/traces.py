@@ -52,7 +52,7 @@ def _read(stored: StoredTrace, through: int) -> Reading:
 
 def _own(request: HttpRequest, key: str) -> StoredTrace:
     async_to_sync(saver.flush)()
-    return get_object_or_404(StoredTrace.objects.of(visitor_of(request)), key=key)
+    return get_object_or_404(StoredTrace.objects.open_to(visitor_of(request)), key=key)
 
 
 def _viewer(request: HttpRequest, stored: StoredTrace, through: int, *, own: bool) -> HttpResponse:
@@ -103,7 +103,7 @@ def _download(content: str | bytes, content_type: str, name: str) -> HttpRespons
 @require_safe
 def traces(request: HttpRequest) -> HttpResponse:
     async_to_sync(saver.flush)()
-    own = StoredTrace.objects.of(visitor_of(request))
+    own = StoredTrace.objects.open_to(visitor_of(request))
     pages = Paginator(own.annotate(links=Count("shares")).order_by("-updated"), 50)
     return render(request, "sandbox/traces.html", {"page": pages.get_page(request.GET.get("page"))})
 
@@ -111,7 +111,7 @@ def traces(request: HttpRequest) -> HttpResponse:
 @require_safe
 def trace(request: HttpRequest, key: str) -> HttpResponse:
     async_to_sync(saver.flush)()
-    stored = StoredTrace.objects.of(visitor_of(request)).filter(key=key).first()
+    stored = StoredTrace.objects.open_to(visitor_of(request)).filter(key=key).first()
     if stored is None:
         return render(request, "sandbox/no_trace.html", status=404)
     return _viewer(request, stored, stored.length, own=True)
@@ -135,7 +135,7 @@ def body(request: HttpRequest, key: str, seq: int) -> HttpResponse:
 def delete(request: HttpRequest, key: str) -> HttpResponse:
     # A live bench would only write it all back.
     async_to_sync(benches.discard)(visitor_of(request), key)
-    StoredTrace.objects.of(visitor_of(request)).filter(key=key).delete()
+    StoredTrace.objects.open_to(visitor_of(request)).filter(key=key).delete()
     return redirect("sandbox:traces")
 
 
