@@ -1,4 +1,5 @@
-"""The course: reading it (`course`), checking it (`check`), and its pages, quizzes and progress.
+"""The course: reading it (`course`), checking it (`check`), searching it (`search`), and its
+pages, quizzes and progress.
 
 May import `sandbox`, `learners` and `reference_server`.
 """

@@ -32,7 +32,8 @@ def _outline(course: Course) -> str:
         [
             (track.title, [(lesson.slug, lesson.title) for lesson in track.lessons])
             for track in course.tracks
-        ]
+        ],
+        [(page.slug, page.title, page.body.terms) for page in course.references],
     )
 
 
@@ -63,7 +64,7 @@ class Edits(AsyncWebsocketConsumer):
 
     async def course_changed(self, event: dict[str, Any]) -> None:
         course = library.current()
-        lesson = course.by_slug.get(self.slug)
+        lesson = course.pages.get(self.slug)
         edition = await asyncio.to_thread(_edition, course, lesson)
         if edition != self.edition:
             self.edition = edition

@@ -52,6 +52,9 @@ def next_lesson(course: Course, standing: Standing) -> Lesson | None:
 
 @lru_cache(maxsize=512)
 def sidebar(course: Course, lesson: Lesson, learned: frozenset[str]) -> str:
+    if lesson.reference:
+        pages = {"pages": course.references, "current": lesson}
+        return render_to_string("lessons/reference/sidebar.html", pages)
     centred = course.lessons.index(lesson) - SIDEBAR_LESSONS // 2
     start = max(0, min(centred, len(course.lessons) - SIDEBAR_LESSONS))
     listed = course.lessons[start : start + SIDEBAR_LESSONS]

@@ -11,7 +11,7 @@ from lessons.course.model import Course, Problem
 
 def check(course: Course, progress: Callable[[str], None] = lambda _: None) -> list[Problem]:
     """Every problem, in order of file and line."""
-    files = course.lessons + course.banks
+    files = course.files
     problems = set()
     for number, lesson in enumerate(files, 1):
         progress(f"Reading file {number} of {len(files)}")

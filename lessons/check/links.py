@@ -1,5 +1,6 @@
 """Follows links to headings, to the site's other pages and to the specification."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from urllib.parse import unquote
@@ -28,13 +29,15 @@ def _fault(target: str, lesson: Lesson, course: Course) -> str | None:
         return spec.fault(target.removeprefix("spec:"))
     path, _, anchor = map(unquote, target.partition("#"))
     path = path.partition("?")[0]
-    if path.startswith("/lessons/"):
-        slug = path.removeprefix("/lessons/").rstrip("/")
+    if address := re.fullmatch(r"/(lessons|reference)/(.+?)/?", path):
+        slug = address[2]
         # Tracks that are added to the bundled course may link to its lessons.
-        found = course.by_slug.get(slug) or _bundled().by_slug.get(slug)
+        found = course.pages.get(slug) or _bundled().pages.get(slug)
         if not found:
-            hint = suggest(slug, course.by_slug, "Link to its file, such as `02-tools.md`.")
+            hint = suggest(slug, course.pages, "Link to its file, such as `02-tools.md`.")
             return f"There is no lesson `{slug}`. {hint}"
+        if not found.url.startswith(f"/{address[1]}/"):
+            return f"That page is at `{found.url}`. Correct the address."
         lesson = found
     elif path:
         known = is_valid_path(path) or is_valid_path(f"{path}/")

@@ -18,7 +18,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import TextLexer, get_lexer_by_name
 from pygments.util import ClassNotFound
 
-from lessons.course import names, yamltext
+from lessons.course import hosting, names, yamltext
 from lessons.course.folder import SUFFIXES
 from lessons.course.links import Linker
 from lessons.course.markup.structure import Node
@@ -167,6 +167,11 @@ def _mcp(fence: Node, context: Context) -> Exchange:
     return Exchange(id, title, fence.line, tuple(steps), lines)
 
 
+def _host(fence: Node, context: Context) -> str:
+    title, servers = hosting.read(fence)
+    return template("host", title=title, servers=servers)
+
+
 def _mission(fence: Node, context: Context) -> str:
     """Only its card goes into the page."""
     from lessons.course.page import PageWriter  # It imports this module.
@@ -177,6 +182,7 @@ def _mission(fence: Node, context: Context) -> str:
 
 
 KINDS: dict[str, Callable[[Node, Context], Part]] = {
+    "host": _host,
     "json": _json,
     "mermaid": _mermaid,
     "mcp": _mcp,

@@ -6,7 +6,7 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
-from lessons.course import blocks, quiz, spec
+from lessons.course import blocks, glossary, quiz, spec
 from lessons.course.links import Linker, Surroundings
 from lessons.course.markup.structure import walk
 from lessons.course.mistakes import Mistake, Report
@@ -84,6 +84,12 @@ def _write(source: Source, id: str, context: blocks.Context) -> Body:
             question = _question(draft, writer)
             competencies = draft.competencies or source.meta.competencies
             questions.append(replace(question, lesson_id=id, competencies=competencies))
+    if source.meta.reference:
+        asked = [draft.line for draft in source.questions]
+        for line in asked + [mission.lines[()] for mission in context.missions]:
+            message = "A reference page has no quiz and no missions. Move this to a lesson."
+            context.report.add(line, message, "broken")
+    terms = glossary.read(source.before, writer) if source.meta.reference == "glossary" else ()
     objectives = tuple(map(writer.inline, source.meta.objectives))
     text = "".join(part for part in parts + after_quiz if isinstance(part, str))
     anchors = {*map(html.unescape, _ANCHOR.findall(text)), *writer.headings}
@@ -99,6 +105,7 @@ def _write(source: Source, id: str, context: blocks.Context) -> Body:
         anchors=frozenset(anchors),
         links=tuple(dict.fromkeys([*source.meta.spec, *linker.links])),
         examples=tuple(context.examples),
+        terms=tuple(terms),
         missions=tuple(context.missions),
         exchanges=tuple(part for part in parts + after_quiz if isinstance(part, Exchange)),
     )

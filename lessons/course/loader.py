@@ -10,7 +10,7 @@ from lessons.course import identity, names, source
 from lessons.course.body import Rendering
 from lessons.course.folder import TrackFolder, find_tracks
 from lessons.course.links import Surroundings
-from lessons.course.model import Course, Lesson, Problem, Track, lesson_url, stamp
+from lessons.course.model import Course, Lesson, Problem, Track, page_url, stamp
 from lessons.course.source import Source
 
 
@@ -45,7 +45,7 @@ class Loader:
         ids = self._ids(good, places, problems)
         problems += _namesakes(good)
         slugs = _slugs({path: places[path] for path in good if not good[path].meta.exam})
-        urls = _urls(folders, slugs)
+        urls = _urls(folders, slugs, good)
         surroundings = {
             root: Surroundings(root, f"~{position}/" if position else "", urls)
             for position, root in enumerate(self.roots)
@@ -53,6 +53,7 @@ class Loader:
 
         latest, shown, tracks = {}, {}, []
         banks: list[Lesson] = []
+        references: list[Lesson] = []
         for folder in folders:
             around = surroundings[folder.root]
             lessons: list[Lesson] = []
@@ -61,7 +62,8 @@ class Loader:
                 latest[path] = new.placed(around, ids[path])
                 shown[path] = latest[path] if old is new else old
                 lesson = _lesson(shown[path], latest[path], ids[path], slugs.get(path, ids[path]))
-                (lessons if path in slugs else banks).append(lesson)
+                pages = references if lesson.reference else lessons
+                (pages if path in slugs else banks).append(lesson)
             if lessons:
                 title, summary = _describe(folder, problems)
                 tracks.append(Track(track_slugs[folder.path], title, summary, tuple(lessons)))
@@ -75,7 +77,9 @@ class Loader:
         if state != self._state:
             assets = _Assets(list(shown.values()))
             self._state = state
-            self._course = Course(tuple(tracks), tuple(banks), assets, layout_problems)
+            self._course = Course(
+                tuple(tracks), tuple(banks), assets, layout_problems, tuple(references)
+            )
         return self._course
 
     def _refresh(self, path: Path) -> tuple[Rendering, Rendering]:
@@ -144,8 +148,10 @@ def _slugs(places: Mapping[Path, str]) -> dict[Path, str]:
     return {path: slug for slug, path in paths.items()}
 
 
-def _urls(folders: list[TrackFolder], slugs: Mapping[Path, str]) -> dict[Path, str]:
-    urls = {path: lesson_url(slug) for path, slug in slugs.items()}
+def _urls(
+    folders: list[TrackFolder], slugs: Mapping[Path, str], sources: Mapping[Path, Source]
+) -> dict[Path, str]:
+    urls = {path: page_url(slug, sources[path].meta.reference) for path, slug in slugs.items()}
     for folder in folders:
         if first := next((urls[path] for path in folder.files if path in urls), None):
             urls[folder.path] = urls[folder.index or folder.path] = first
@@ -176,6 +182,7 @@ def _lesson(shown: Rendering, latest: Rendering, id: str, slug: str) -> Lesson:
         minutes=file.minutes,
         competencies=file.meta.competencies,
         question_ids=() if file.report.broken else tuple(draft.id for draft in file.questions),
+        reference=file.meta.reference,
         render=lambda: replace(shown.body, problems=latest.body.problems),
     )
 

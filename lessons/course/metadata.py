@@ -12,7 +12,9 @@ from lessons.course.model import Link
 
 MAX_ID_LENGTH = 100
 
-_KEYS = ("title", "summary", "minutes", "objectives", "competencies", "spec", "id", "exam")
+_LISTS = ("objectives", "competencies", "spec")
+_KEYS = ("title", "summary", "minutes", *_LISTS, "id", "exam", "reference")
+_REFERENCES = ("page", "glossary", "sheet")
 _STARTS_WITH_KEY = re.compile(r"\s*-{3,}\s*\n(#.*\n\s*)*[\w\"'-]+ ?:")
 _HANDLER = YAMLHandler(re.compile(r"^(?:-{3,}|\.{3})[ \t]*$", re.MULTILINE))
 
@@ -25,6 +27,7 @@ class Metadata:
     summary: str = ""
     minutes: int = 0
     exam: bool = False
+    reference: str = ""
     objectives: list[str] = field(default_factory=list)
     competencies: tuple[str, ...] = ()
     spec: list[Link] = field(default_factory=list)
@@ -60,7 +63,7 @@ def _read_key(metadata: Metadata, key: str, document: yamltext.Document, report:
         # Other tools keep their own keys here, so only a likely slip is worth a word.
         if (hint := suggest(name, _KEYS, "-")) != "-":
             report.add(line, f"The key `{key}` is not used. {hint}", "warning")
-    elif name in ("objectives", "competencies", "spec"):
+    elif name in _LISTS:
         items = _items(key, document)
         if name == "objectives":
             metadata.objectives = [text for text, _ in items]
@@ -86,6 +89,12 @@ def _read_text(metadata: Metadata, name: str, value: str, line: int, report: Rep
         if value.lower() not in ("true", "yes", "false", "no"):
             raise Mistake(line, f"`exam` is `{value}`. Write `exam: true`, or leave it out.")
         metadata.exam = value.lower() in ("true", "yes")
+    elif name == "reference":
+        kind = "page" if value.lower() in ("true", "yes") else value.lower()
+        if kind in _REFERENCES:
+            metadata.reference = kind
+        elif kind not in ("false", "no"):
+            report.add(line, f"`reference` is `{value}`. {suggest(kind, _REFERENCES)}")
     elif name == "id":
         metadata.id, metadata.id_line = checked_id(value, line), line
     else:

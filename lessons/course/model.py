@@ -79,6 +79,17 @@ class JsonExample:
     wrong_on_purpose: bool
 
 
+@dataclass(frozen=True)
+class Term:
+    """An entry in a glossary, in plain text."""
+
+    name: str
+    anchor: str
+    definition: str
+    #: The phrases in a lesson that mean it.
+    uses: tuple[str, ...]
+
+
 #: Sanitised HTML, or a block that is rendered for each request. A block may stand inside a list
 #: or `<details>`, so the strings are balanced only together: print them in order, unwrapped.
 Part = str | Exchange
@@ -141,6 +152,7 @@ class Body:
     #: Those outside the quiz.
     exchanges: tuple[Exchange, ...] = ()
     missions: "tuple[Mission, ...]" = ()
+    terms: tuple[Term, ...] = ()
     problems: tuple[Problem, ...] = ()
 
     @property
@@ -167,11 +179,13 @@ class Lesson:
     competencies: tuple[str, ...] = ()
     #: For pages that count progress over the whole course without rendering it.
     question_ids: tuple[str, ...] = ()
+    #: `page`, `glossary` or `sheet` for a reference page, which is in no track.
+    reference: str = ""
     render: Callable[[], Body] = field(default=Body, repr=False)
 
     @property
     def url(self) -> str:
-        return lesson_url(self.slug)
+        return page_url(self.slug, self.reference)
 
     @cached_property
     def body(self) -> Body:
@@ -244,6 +258,7 @@ class Course:
     assets: Mapping[str, Path] = field(default_factory=dict)
     #: Problems that belong to no one lesson.
     layout_problems: tuple[Problem, ...] = ()
+    references: tuple[Lesson, ...] = ()
 
     @cached_property
     def lessons(self) -> tuple[Lesson, ...]:
@@ -252,6 +267,15 @@ class Course:
     @cached_property
     def by_slug(self) -> Mapping[str, Lesson]:
         return {lesson.slug: lesson for lesson in self.lessons}
+
+    @cached_property
+    def pages(self) -> Mapping[str, Lesson]:
+        """Lessons and reference pages, by slug."""
+        return {page.slug: page for page in self.lessons + self.references}
+
+    @property
+    def files(self) -> tuple[Lesson, ...]:
+        return self.lessons + self.references + self.banks
 
     @cached_property
     def _positions(self) -> Mapping[str, int]:
@@ -280,12 +304,12 @@ class Course:
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
         """Renders every lesson. A lesson's page wants `Lesson.problems`."""
-        found = (problem for lesson in self.lessons + self.banks for problem in lesson.problems)
+        found = (problem for lesson in self.files for problem in lesson.problems)
         return tuple(sorted({*self.layout_problems, *found}))
 
 
-def lesson_url(slug: str) -> str:
-    return f"/lessons/{slug}/"
+def page_url(slug: str, reference: str) -> str:
+    return f"/reference/{slug}/" if reference else f"/lessons/{slug}/"
 
 
 def fingerprint(text: str) -> str:

@@ -22,6 +22,8 @@ KEY = re.compile(rf"(?m)^[-+*>–•\d.) \t]*(?:\[ *[xX✓✔*] *\](?![(\[])|{_A
 
 _ATTRIBUTES = re.compile(r"\s*\{:?\s*((?:#|\.?pinned|competencies\b)[^{}]*)\}\s*$")
 _HASHES = re.compile(r"(?m)^[ \t*]*##")
+#: A quote's mark that was caught up in emphasis, or escaped, and so starts no quote.
+_HIDDEN_QUOTE = re.compile(r"(?<=\n)[ \t]*([*_~]*)[ \t]*(?:\\?>|&gt;) ?")
 _DIRECTIVE = re.compile(r"(?s)\s*<!--\s*(expect|at):(.*?)-->")
 
 
@@ -220,7 +222,8 @@ def _read_option(item: Node) -> DraftOption:
             text = node.text[box.end() :] if box and not position else node.text
             if directive := _DIRECTIVE.search(text):
                 option.expect = _read_expectation(directive[2], node.line)
-            node = replace(node, lines=_DIRECTIVE.sub("", text).split("\n"))
+            text = _HIDDEN_QUOTE.sub(r"> \1", _DIRECTIVE.sub("", text))
+            node = replace(node, lines=text.split("\n"))
         # Indented too far, a quote is read as more of the paragraph, or as code.
         quoted = [n for n, text in enumerate(node.lines) if text.lstrip().startswith(">")]
         if quoted and node.kind in ("paragraph", "code") and (position or quoted[0]):

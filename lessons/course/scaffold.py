@@ -23,7 +23,7 @@ def new_lesson(root: Path, title: str, track: str) -> Path:
         raise ValueError("The track's name needs a letter or a digit in it.")
     root.mkdir(parents=True, exist_ok=True)
     course = load(root)
-    files = course.lessons + course.banks
+    files = course.files
     folder = _existing_track(course, track) or (_new_track(root, track) if track else root)
     siblings = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES]
     if same := next((path for path in siblings if names.file_slug(path.stem) == name), None):

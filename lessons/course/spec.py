@@ -11,6 +11,13 @@ from lessons.course.model import SpecLink
 from sandbox.wire.protocol import REVISION, spec_url
 
 _ROOT = f"/specification/{REVISION}"
+#: The site calls each section's first page "Overview", which says nothing away from its menu.
+_SECTIONS = {
+    "basic": "Base Protocol",
+    "patterns": "Message Patterns",
+    "server": "Server Features",
+    "transports": "Transports",
+}
 
 
 @cache
@@ -39,6 +46,8 @@ def link(address: str) -> SpecLink:
     page, anchor = page_of(address), unquote(address.partition("#")[2])
     entry = _index().get(page, {"title": address, "anchors": {}})
     title = entry["title"]
+    if title == "Overview":
+        title = _SECTIONS.get(page.rpartition("/")[2], title)
     if anchor in entry["anchors"]:
         title += ": " + (entry["anchors"][anchor] or anchor.replace("-", " ").title())
     return SpecLink(

@@ -6,13 +6,12 @@ from functools import lru_cache
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from django.urls import resolve, reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_safe
 
 from learners.identity import visitor_of
 from lessons import authoring, outline, recordings
-from lessons.course import library
+from lessons.course import glossary, library
 from lessons.course.model import Course, Lesson, Part
 from lessons.models import Progress
 from lessons.quiz.sitting import Sitting
@@ -33,6 +32,21 @@ def find(course: Course, slug: str) -> Lesson:
     return course.by_slug[slug]
 
 
+def _at(request: HttpRequest, course: Course, slug: str) -> Lesson:
+    """A lesson or a reference page, each only under its own address."""
+    page = course.pages.get(slug)
+    if not page or not request.path_info.startswith(page.url):
+        raise Http404
+    return page
+
+
+def _place(course: Course, lesson: Lesson) -> dict[str, object]:
+    before, after = course.neighbours(lesson)
+    track = next(track for track in course.tracks if lesson in track.lessons)
+    number = track.lessons.index(lesson) + 1
+    return {"track": track, "number": number, "before": before, "after": after}
+
+
 @lru_cache(maxsize=128)
 def _shared(
     course: Course, lesson: Lesson, drawings: tuple[str, ...], owner: bool, socket: str
@@ -40,27 +54,27 @@ def _shared(
     """The page before the sidebar, between that and the quiz, and after the quiz."""
     drawn = dict(zip((each.id for each in lesson.exchanges), drawings, strict=True))
 
-    def text(parts: tuple[Part, ...]) -> str:
-        return "".join(part if isinstance(part, str) else drawn[part.id] for part in parts)
-
-    before, after = course.neighbours(lesson)
-    track = next(track for track in course.tracks if lesson in track.lessons)
     gap = secrets.token_hex()
+    parts: list[Part] = [*lesson.parts, gap, *lesson.after_quiz]
+    if not lesson.reference:
+        parts = glossary.of(course).linked(parts)
+    prose = "".join(part if isinstance(part, str) else drawn[part.id] for part in parts)
+    text, after_quiz = prose.split(gap)
     context = {
         # No real request, so that nothing of one reader's can be kept and shown to the next.
-        "request": {"resolver_match": resolve(reverse("lessons:home"))},
+        "request": {"path": lesson.url},
         "gap": gap,
         "lesson": lesson,
-        "track": track,
-        "number": track.lessons.index(lesson) + 1,
-        "before": before,
-        "after": after,
-        "text": text(lesson.parts),
-        "after_quiz": text(lesson.after_quiz),
+        "text": text,
+        "after_quiz": after_quiz,
         "problems": lesson.problems if owner else (),
         "socket": socket,
     }
-    return [Piece.of(html) for html in render_to_string("lessons/lesson.html", context).split(gap)]
+    if lesson.reference:
+        page = render_to_string("lessons/reference/page.html", context)
+    else:
+        page = render_to_string("lessons/lesson.html", context | _place(course, lesson))
+    return [Piece.of(html) for html in page.split(gap)]
 
 
 _sidebar = lru_cache(maxsize=512)(Piece.of)
@@ -79,7 +93,9 @@ def _page(request: HttpRequest, course: Course, lesson: Lesson, ran: Live | None
     socket = authoring.socket_url(standing, course, lesson)
     top, middle, bottom = _shared(course, lesson, drawings, standing.owner, socket)
     sidebar = _sidebar(outline.sidebar(course, lesson, standing.learned))
-    context = {"panel": panel.build(request, course, standing, Sitting.of(standing, lesson), ran)}
+    context = {}
+    if not lesson.reference:
+        context["panel"] = panel.build(request, course, standing, Sitting.of(standing, lesson), ran)
     quiz = Piece.of(render_to_string("lessons/personal.html", context, request))
     return joined(request, [top, sidebar, middle, quiz, bottom])
 
@@ -87,13 +103,13 @@ def _page(request: HttpRequest, course: Course, lesson: Lesson, ran: Live | None
 @require_safe
 def lesson(request: HttpRequest, slug: str) -> HttpResponse:
     course = library.current()
-    return _page(request, course, find(course, slug), None)
+    return _page(request, course, _at(request, course, slug), None)
 
 
 @require_http_methods(["GET", "POST"])
 def exchange(request: HttpRequest, slug: str, exchange_id: str) -> HttpResponse:
     course = library.current()
-    lesson = find(course, slug)
+    lesson = _at(request, course, slug)
     found = [Live.within(lesson, each) for each in lesson.exchanges if each.id == exchange_id]
     if not found:
         sitting = Sitting.of(Progress.objects.standing(visitor_of(request)), lesson)

@@ -20,7 +20,7 @@ document.addEventListener("keydown", (event) => {
   if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
   const place = event.target === document.body ? clicked : event.target;
   // Leaving from within a question would lose a half-made answer.
-  if (place?.closest("input, textarea, select, [contenteditable], #quiz-card fieldset")) return;
+  if (place?.closest("input, textarea, select, [contenteditable], dialog, #quiz-card fieldset")) return;
   if (!scrollsSideways(place)) link.click();
 });
 

@@ -30,7 +30,7 @@ class Command(BaseCommand):
                     f"{root} is not a folder. Name the folder that holds the course."
                 )
         course = load(*roots)
-        if not (course.lessons or course.banks or course.problems):
+        if not (course.files or course.problems):
             raise CommandError(f"{roots[0]} holds no lessons. `wirelab newlesson` writes one.")
         problems = check(course, self._progress)
         self._progress("")
@@ -54,14 +54,16 @@ def _summary(course: Course, problems: list[Problem]) -> str:
     def count(number: int, noun: str) -> str:
         return f"{number} {noun}{pluralize(number)}"
 
-    files = course.lessons + course.banks
+    files = course.files
     questions = [question for file in files for question in file.body.as_written.questions]
     exchanges = len(list(runs.jobs(files)))
     tried = len(list(missions.written(files)))
     also = f", and {count(tried, 'mission')}" if tried else ""
+    looked_up = len(course.references)
+    pages = f"{count(looked_up, 'reference page')}, " if looked_up else ""
     warnings = sum(problem.level == "warning" for problem in problems)
     return (
-        f"Checked {count(len(course.lessons), 'lesson')}, {count(len(questions), 'question')} and "
-        f"{count(exchanges, 'exchange')}{also}: {count(len(problems) - warnings, 'error')}, "
-        f"{count(warnings, 'warning')}."
+        f"Checked {count(len(course.lessons), 'lesson')}, {pages}"
+        f"{count(len(questions), 'question')} and {count(exchanges, 'exchange')}{also}: "
+        f"{count(len(problems) - warnings, 'error')}, {count(warnings, 'warning')}."
     )

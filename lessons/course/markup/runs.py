@@ -1,0 +1,28 @@
+"""Walks a rendered page's HTML, telling what stands around each run of text.
+
+It is for what the sanitiser and our templates wrote, where tags balance and values are quoted.
+"""
+
+import re
+from collections.abc import Iterator
+
+_TAG = re.compile(r'(</?[a-z][^>"]*(?:"[^"]*"[^>"]*)*>)')
+_NAME = re.compile(r"</?([\w-]+)")
+_VOID = {"br", "col", "hr", "img", "input", "wbr"}
+
+
+def runs(html: str) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+    """Each run of text, still escaped: the tag before it, the run, and the open elements' names."""
+    pieces = ["", *_TAG.split(html)]
+    inside: tuple[str, ...] = ()
+    for tag, text in zip(pieces[::2], pieces[1::2], strict=True):
+        if tag.startswith("</"):
+            inside = inside[:-1]
+        elif tag and name_of(tag) not in _VOID and not tag.endswith("/>"):
+            inside = (*inside, name_of(tag))
+        yield tag, text, inside
+
+
+def name_of(tag: str) -> str:
+    found = _NAME.match(tag)
+    return found[1] if found else ""
