@@ -1,0 +1,27 @@
+"""An MCP server on FastMCP, over stdio. Its cafés are made up."""
+
+# region server
+from typing import Literal
+
+from fastmcp import FastMCP
+from fastmcp.exceptions import ToolError
+
+server = FastMCP("cafes", version="1.0.0", mask_error_details=True)
+
+CAFES = {
+    "Estrela": ["O Jardim", "Nata da Estrela"],
+    "Graça": ["O Miradouro"],
+}
+
+
+@server.tool(annotations={"readOnlyHint": True})
+def find_cafes(district: Literal["Belém", "Estrela", "Graça"]) -> list[str]:
+    """Name the cafés that are open today in a district of Lisbon."""
+    if district not in CAFES:
+        raise ToolError(f"Nothing is open in {district}. Try {' or '.join(CAFES)}.")
+    return CAFES[district]
+
+
+if __name__ == "__main__":
+    server.run(show_banner=False)
+# endregion
