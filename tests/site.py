@@ -31,8 +31,10 @@ class Site:
                 text=True,
             )
         for line in self.process.stdout:
-            if found := re.search(r"(http://\S+:(\d+))/owner/\S+", line):
-                self.owner_link, self.url, self.port = found[0], found[1], int(found[2])
+            if found := re.search(r"running at (http://\S+:(\d+))/", line):
+                self.url, self.port = found[1], int(found[2])
+            elif found := re.search(r"\S+/owner/\S+", line):
+                self.owner_link = found[0]
                 return self
         raise AssertionError(f"The site did not start:\n{self.log.read_text()}")
 

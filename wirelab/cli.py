@@ -1,6 +1,7 @@
 """The `wirelab` command, which `manage.py` also runs."""
 
 import argparse
+import io
 import os
 import sys
 
@@ -27,6 +28,9 @@ def _export_settings(arguments: list[str]) -> None:
 def main() -> None:
     # Not setdefault: another Django project's variable may be set in the same shell.
     os.environ["DJANGO_SETTINGS_MODULE"] = "wirelab.settings"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file's name or a server's text may not fit the encoding of a pipe on Windows.
+        sys.stdout.reconfigure(errors="backslashreplace")
     if sys.argv[1:2] == ["serve"]:
         _export_settings(sys.argv[2:])
     try:

@@ -1,7 +1,9 @@
 """Starting the site: what `serve` and `runserver` share."""
 
+import asyncio
 import contextlib
 import errno
+import re
 import socket
 import webbrowser
 from collections.abc import Callable
@@ -21,6 +23,8 @@ from wirelab import addresses, datadir
 
 #: The largest message that a browser may send over a socket.
 MAX_SOCKET_MESSAGE = 4 * 1024 * 1024
+#: How long requests in flight may take to finish once the site is told to stop.
+GRACE_SECONDS = 0.5
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -42,6 +46,11 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _check_options() -> None:
+    if settings.PUBLIC_URL and not re.fullmatch(r"https?://[^/?#@\s]+", settings.PUBLIC_URL):
+        raise CommandError(
+            "WIRELAB_PUBLIC_URL must be a scheme and a host with no path, such as "
+            f"https://lab.example, and not {settings.PUBLIC_URL}."
+        )
     for folder in (settings.COURSE_DIR, settings.EXTRA_COURSE_DIR):
         if folder and not folder.is_dir():
             raise CommandError(f"The course {folder} is not a folder.")
@@ -77,14 +86,22 @@ class _Server(uvicorn.Server):
             self.on_start()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        # Our own hosts hold streams to our own servers, which uvicorn would wait for in vain.
+        # First, while our hosts can still reach our servers to say goodbye.
         await benches.close_all()
+        # A client's stream never ends by itself, and uvicorn would cancel it with a traceback.
+        asyncio.get_running_loop().call_later(GRACE_SECONDS, self._hang_up)
         await super().shutdown(sockets)
+
+    def _hang_up(self) -> None:
+        for client in list(self.server_state.connections):
+            client.transport.abort()
 
 
 def serve(host: str, port: int, *, open_browser: bool) -> None:
     _check_options()
     with _listen(host, port) as listener:
+        # Without uvloop (on Windows) nothing else sets this, and each reply would wait 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         token = _open_database()
         hosts = addresses.reachable_at(host)
         settings.ALLOWED_HOSTS.extend(hosts)
@@ -107,7 +124,7 @@ def serve(host: str, port: int, *, open_browser: bool) -> None:
                 access_log=False,  # Paths hold owner links and private addresses.
                 server_header=False,
                 ws_max_size=MAX_SOCKET_MESSAGE,
-                timeout_graceful_shutdown=2,
+                timeout_graceful_shutdown=5,
             )
         )
         server.on_start = announce
