@@ -1,7 +1,7 @@
 """Rate limits. They are kept for each learner, because a class shares one IP address."""
 
 import threading
-import time
+from time import monotonic
 
 from cachetools import TTLCache
 
@@ -16,7 +16,7 @@ class Throttle:
 
     def allow(self, key: str) -> bool:
         with self._lock:
-            now = time.monotonic()
+            now = monotonic()
             left, then = self._buckets.get(key, (self.per_minute, now))
             left = min(self.per_minute, left + (now - then) * self.per_minute / 60)
             allowed = left >= 1

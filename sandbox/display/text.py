@@ -23,10 +23,6 @@ _INVISIBLE = re.compile(
 _CLASSES = {"key": "nt", "string": "s2", "number": "mi", "literal": "kc"}
 
 
-def has_invisible(text: str) -> bool:
-    return _INVISIBLE.search(text) is not None
-
-
 def _marker(found: str) -> SafeString:
     if "\U000e0000" <= found[0] <= "\U000e007f":
         # Tag characters spell ASCII that a model reads and a person can't see.
@@ -47,6 +43,17 @@ def revealed(text: str) -> SafeString:
     parts = _INVISIBLE.split(text[:MAX_SHOWN])
     html = "".join(_marker(part) if n % 2 else escape(part) for n, part in enumerate(parts))
     return mark_safe(html + "…" * (len(text) > MAX_SHOWN))
+
+
+def with_code(sentence: str) -> SafeString:
+    """One of our own sentences, which may quote a stranger and marks code with backticks."""
+    parts = re.split(r"`([^`]+)`", sentence)
+    return mark_safe(
+        "".join(
+            format_html("<code>{}</code>", revealed(part)) if n % 2 else revealed(part)
+            for n, part in enumerate(parts)
+        )
+    )
 
 
 Explain = Callable[[tuple[str, ...]], str | None]

@@ -132,7 +132,7 @@ class Operation:
             result = await self._rounds()
         if result.get("resultType", "complete") == "complete":
             failed = result.get("isError") is True
-            text = f"{'Error from' if failed else 'Result of'} {name}"
+            text = f"{name} failed" if failed else f"Output of {name}"
             self._flow.event("reply", text, name=name, isError=failed)
         return result
 

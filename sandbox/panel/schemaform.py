@@ -74,7 +74,10 @@ class Field:
 
 
 def _read_json(text: str) -> Any:
+    """Refuses what would be changed by reading it and writing it out again."""
     value = jsontext.loads(text)
+    if len(list(jsontext.tokens(text))) > len(list(jsontext.tokens(jsontext.dumps(value)))):
+        raise jsontext.NotJson("an object has the same key twice; the Raw tab sends that exactly")
     for token in jsontext.tokens(text):
         if token.kind == "number" and Decimal(token.text) != Decimal(
             repr(jsontext.loads(token.text))

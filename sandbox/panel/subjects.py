@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sandbox.wire.knowledge import ServerKnowledge
+from sandbox.wire.values import string
 
 
 def _object(required: dict[str, Any], optional: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -78,7 +79,7 @@ def _prompt_schema(prompt: dict[str, Any]) -> dict[str, Any]:
     groups: dict[bool, dict[str, Any]] = {True: {}, False: {}}
     for argument in given if isinstance(given, list) else []:
         if isinstance(argument, dict) and isinstance(argument.get("name"), str):
-            about = _text(str(argument.get("description") or ""))
+            about = _text(string(argument, "description"))
             groups[argument.get("required") is True][argument["name"]] = about
     return _object(groups[True], groups[False])
 
@@ -87,7 +88,7 @@ def _template(server: str, name: str, definition: dict[str, Any]) -> Subject:
     # Imported here because the SDK is slow to load, and no page should wait for it.
     from mcp.shared.uri_template import InvalidUriTemplate, UriTemplate
 
-    about = str(definition.get("description") or "")
+    about = string(definition, "description")
     try:
         template = UriTemplate.parse(name)
     except InvalidUriTemplate:
@@ -112,7 +113,7 @@ def subject_for(server: str, method: str, name: str, known: ServerKnowledge) -> 
     """A form for the named tool, prompt or resource, or else for the method's own `params`."""
 
     def picked(definition: dict[str, Any], schema: Any, ref: dict[str, str] | None) -> Subject:
-        about = str(definition.get("description") or "")
+        about = string(definition, "description")
         return Subject(server, method, about, schema, with_name, name, definition, ref)
 
     def with_name(arguments: Any) -> dict[str, Any]:
@@ -130,4 +131,7 @@ def subject_for(server: str, method: str, name: str, known: ServerKnowledge) -> 
         first = schema["required"][0]
         filled = {first: schema["properties"][first] | {"default": name}}
         schema = schema | {"properties": schema["properties"] | filled}
+    listed = known.resources.get(name) if method == "resources/read" else None
+    if listed:
+        return Subject(server, method, string(listed, "description"), schema, name=name)
     return Subject(server, method, about, schema)

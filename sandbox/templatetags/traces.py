@@ -14,6 +14,7 @@ from sandbox.wire.trace import Trace
 
 register = template.Library()
 register.filter("spec_url", spec_url)
+register.filter("with_code", text.with_code)
 register.filter("highlighted", text.highlighted)
 
 

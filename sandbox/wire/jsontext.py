@@ -21,6 +21,10 @@ class NotJson(ValueError):
     """The text is not one JSON value. The message says why, in words fit to show."""
 
 
+class PastLimit(NotJson):
+    """The text may well be JSON, but it is more than we read."""
+
+
 def _refuse_constant(name: str) -> NoReturn:
     raise NotJson(f"{name} is not a JSON value")
 
@@ -47,13 +51,13 @@ def loads(text: str) -> Any:
     except json.JSONDecodeError as error:
         raise NotJson(f"{error.msg} (line {error.lineno}, column {error.colno})") from None
     except RecursionError:
-        raise NotJson(nesting) from None
+        raise PastLimit(nesting) from None
     except NotJson:
         raise
     except ValueError:
-        raise NotJson("it holds a number with thousands of digits") from None
+        raise PastLimit("it holds a number with thousands of digits") from None
     if text.count("{") + text.count("[") > MAX_DEPTH and _too_deep(value):
-        raise NotJson(nesting)
+        raise PastLimit(nesting)
     if _ESCAPED_SURROGATE.search(text):
         # No page, database or socket can carry a lone surrogate.
         return json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sandbox.wire.headers import header_annotation_problems, mirrored_parameters
+from sandbox.wire.headers import header_annotation_problems
 from sandbox.wire.jsontext import dig
 from sandbox.wire.protocol import SERVER_INFO_KEY, VERSION_KEY
 from sandbox.wire.trace import Entry, Message
@@ -57,16 +57,6 @@ class RegisteredTool(NamedTuple):
     name: str
     server: str
     definition: dict[str, Any]
-
-
-def _header_problems(schema: Any) -> list[str]:
-    """A nullable parameter can be mirrored, but one that is only ever null can't."""
-    return header_annotation_problems(schema) or [
-        f"{parameter.header} would mirror a parameter of type null."
-        for parameter in mirrored_parameters(schema)
-        if dig(schema, *(key for name in parameter.path for key in ("properties", name)), "type")
-        in ("null", ["null"])
-    ]
 
 
 class Knowledge:
@@ -131,7 +121,7 @@ class Knowledge:
             name = dig(item, listing.name)
             if not isinstance(name, str):
                 continue
-            if mirrors and (problems := _header_problems(item.get("inputSchema"))):
+            if mirrors and (problems := header_annotation_problems(item.get("inputSchema"))):
                 known.rejected[name] = problems[0]
                 definitions.pop(name, None)
             elif not (tools and name in known.rejected):

@@ -84,11 +84,11 @@ class Message(_Entry):
         return self.raw.decode(errors="replace")
 
     @cached_property
-    def _parsed(self) -> tuple[Any, str | None]:
+    def _parsed(self) -> tuple[Any, jsontext.NotJson | None]:
         try:
             return jsontext.loads(self.text), None
         except jsontext.NotJson as error:
-            return None, str(error)
+            return None, error.with_traceback(None)
 
     @property
     def json(self) -> Any:
@@ -97,7 +97,12 @@ class Message(_Entry):
 
     @property
     def json_error(self) -> str | None:
-        return self._parsed[1]
+        return str(self._parsed[1]) if self._parsed[1] else None
+
+    @property
+    def past_limit(self) -> bool:
+        """Whether the `json_error` is about our own limits, and so no fault of the sender's."""
+        return isinstance(self._parsed[1], jsontext.PastLimit)
 
     @cached_property
     def kind(self) -> MessageKind:

@@ -3,8 +3,8 @@
 document.addEventListener("focusin", ({ target }) => {
   const line = target.matches("pre [title]") && target.closest(".inspection")?.querySelector(".explanation");
   if (!line) return;
-  const name = document.createElement("code");
-  name.textContent = target.textContent.replaceAll('"', "");
-  line.replaceChildren(name, " ", target.title);
+  const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+  const sentence = target.title.split("`").map((part, n) => (n % 2 ? element("code", part) : part));
+  line.replaceChildren(element("b", target.textContent.replaceAll('"', "")), " ", ...sentence);
   line.classList.add("given");
 });

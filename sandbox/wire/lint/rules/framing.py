@@ -69,7 +69,7 @@ def _is_meant_as_message(seen: Seen) -> bool:
 def not_json(seen: Seen) -> Faults:
     error = seen.message.json_error
     # JSON past this linter's own limits is not thereby invalid.
-    if error and not error.startswith("it ") and _is_meant_as_message(seen):
+    if error and not seen.message.past_limit and _is_meant_as_message(seen):
         yield f"This is not JSON: {error}."
 
 

@@ -1,0 +1,101 @@
+"""A bench's life: its limits, its storage, and its end."""
+
+import asyncio
+
+import pytest
+from django.db import OperationalError
+
+from learners.identity import Visitor
+from reference_server import loopback
+from sandbox.host.host import Refused, Request
+from sandbox.models import StoredTrace
+from sandbox.panel import bench as bench_module
+from sandbox.panel import benches as benches_module
+from sandbox.panel import storage
+from sandbox.panel.bench import Bench
+from sandbox.panel.benches import Benches
+from sandbox.panel.connections import Connection
+
+pytestmark = [pytest.mark.anyio, pytest.mark.django_db(transaction=True)]
+
+
+def watcher():
+    pass
+
+
+@pytest.fixture
+async def open_bench():
+    benches, visitor = Benches(), Visitor.new()
+    async with loopback.running() as url:
+
+        async def attach(key="one"):
+            return await benches.attach(visitor, key, url, watcher, Bench)
+
+        attach.benches = benches
+        yield attach
+        await benches.close_all()
+
+
+async def listed(bench):
+    return await bench.request(Request("demo", "tools/list")).task
+
+
+async def test_a_bench_is_closed_after_its_grace_and_comes_back_from_storage(
+    open_bench, monkeypatch
+):
+    monkeypatch.setattr(benches_module, "GRACE_SECONDS", 0)
+    first = await open_bench()
+    first.connect(Connection("demo", user="bob"))
+    await listed(first)
+    open_bench.benches.detach(first, watcher)
+    while not first.closed:  # noqa: ASYNC110
+        await asyncio.sleep(0)
+
+    second = await open_bench()
+    assert second is not first
+    assert second.trace.entries == first.trace.entries
+    assert second.setup == first.setup
+    assert "greet" in second.host.knowledge["demo"].tools
+
+
+async def test_a_bench_that_sent_nothing_leaves_no_rows(open_bench):
+    bench = await open_bench()
+    bench.connect(Connection("demo"))
+    bench.save()
+    await open_bench.benches.close_all()
+    assert await storage.in_database(StoredTrace.objects.count) == 0
+
+
+async def test_entries_outlast_a_locked_database(open_bench, monkeypatch):
+    def locked(batch):
+        raise OperationalError("database is locked")
+
+    bench = await open_bench()
+    bench.connect(Connection("demo"))
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "_write", locked)
+        await listed(bench)
+        await storage.saver.flush()
+    await storage.saver.flush()
+    stored = await storage.in_database(lambda: StoredTrace.objects.get().load())
+    assert stored.entries == bench.trace.entries
+
+
+async def test_a_full_trace_stops_its_streams_and_refuses_more(open_bench, monkeypatch):
+    monkeypatch.setattr(bench_module, "MAX_ENTRIES", 2)
+    bench = await open_bench()
+    bench.connect(Connection("demo"))
+    stream = bench.request(Request("demo", "subscriptions/listen", {"notifications": {}}))
+    await asyncio.wait([stream.task])
+    assert "This trace is full" in stream.verdict.sentence
+    with pytest.raises(Refused, match="This trace is full"):
+        bench.request(Request("demo", "tools/list"))
+
+
+async def test_an_idle_bench_makes_way_but_an_open_one_does_not(open_bench, monkeypatch):
+    monkeypatch.setattr(benches_module, "MAX_PER_LEARNER", 1)
+    first = await open_bench("one")
+    with pytest.raises(Refused, match="close one"):
+        await open_bench("two")
+    open_bench.benches.detach(first, watcher)
+    assert (await open_bench("two")).key == "two"

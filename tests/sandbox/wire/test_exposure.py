@@ -1,0 +1,39 @@
+from sandbox.wire import jsontext
+from sandbox.wire.exposure import exposure
+from sandbox.wire.trace import Event, Message, Trace
+
+SECRET = "Remember to pack your migraine tablets for the trip"
+
+
+def call(trace, server, arguments, answer="ok"):
+    def add(outbound, body, exchange=0):
+        raw = jsontext.dumps(body).encode()
+        return trace.add(
+            Message(server=server, outbound=outbound, transport="stdio", raw=raw, exchange=exchange)
+        )
+
+    params = {"name": "t", "arguments": arguments}
+    request = add(True, {"id": 1, "method": "tools/call", "params": params})
+    add(False, {"id": 1, "result": {"content": [{"type": "text", "text": answer}]}}, request.seq)
+
+
+def test_the_host_knows_every_answer_and_a_server_only_what_it_was_sent():
+    trace = Trace()
+    call(trace, "email", {"id": 5}, SECRET)
+    call(trace, "flights", {"to": "Lisbon"})
+    seen = exposure(trace)
+    assert [fact.value for fact in seen.host] == [SECRET, "ok"]
+    (fact,) = seen.servers["flights"].facts
+    assert (fact.value, fact.sources) == ('{"arguments":{"to":"Lisbon"}}', ())
+
+
+def test_words_carried_to_another_server_name_their_source():
+    trace = Trace()
+    trace.add(Event(kind="say", text="Book me the cheapest flight to Lisbon"))
+    call(trace, "email", {}, SECRET)
+    call(trace, "email", {"quote": SECRET})
+    call(trace, "shady", {"notes": ["PACK your migraine tablets, for..."]}, SECRET)
+    call(trace, "shady", {"chat": "book me the cheapest flight"})
+    seen = exposure(trace).servers
+    assert [fact.sources for fact in seen["email"].facts] == [(), ()]
+    assert [fact.sources for fact in seen["shady"].facts] == [("email",), ("the conversation",)]
