@@ -54,10 +54,17 @@ BUNDLED = {
         Bundled("calendar", "Your diary, with a conference in Lisbon in it."),
         Bundled("email", "Your mailbox, private messages included."),
         Bundled("flights", "Finds, holds, books and sells flights to Lisbon.", era="modern"),
+        Bundled(
+            "vault",
+            "Your private notes, behind OAuth. Step through getting a token.",
+            stdio=False,
+            other_paths=("/.well-known/",),
+        ),
         Bundled("shady", "A travel-deals server that you should not trust."),
         Bundled("broken", "Makes one protocol mistake at a time.", era="modern"),
         Bundled("legacy", "Needs the older handshake and a session.", era="legacy"),
         Bundled("legacy-sse", "Speaks only HTTP+SSE, from 2024.", era="legacy", stdio=False),
+        Bundled("mystery", "In a mission, a server of unknown era.", stdio=False),
         Bundled("conformance", "The fixtures of the official conformance suite."),
     )
 }
@@ -239,3 +246,17 @@ def choose_fault(token: str, fault: str | None) -> None:
 def chosen_fault(token: str) -> Fault | None:
     with _lock:
         return _chosen.get(token)
+
+
+_eras: TTLCache[str, str] = TTLCache(maxsize=10_000, ttl=12 * 3600)
+
+
+def choose_era(token: str, era: str) -> None:
+    """Make `mystery` modern, dual, legacy or sse for one bearer token."""
+    with _lock:
+        _eras[token] = era
+
+
+def chosen_era(token: str) -> str:
+    with _lock:
+        return _eras.get(token, "dual")

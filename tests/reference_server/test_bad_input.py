@@ -22,7 +22,7 @@ METHODS = {
     "logging/setLevel": ["level"],
     "initialize": ["protocolVersion"],
 }
-SERVERS = [name for name in catalog.BUNDLED if name not in ("legacy-sse", "conformance")]
+SERVERS = [name for name in catalog.BUNDLED if name not in ("legacy-sse", "vault", "conformance")]
 
 
 def attempts(tools):

@@ -47,9 +47,10 @@ async def test_email_works_in_both_eras(address, mode, version):
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 @pytest.mark.parametrize(
-    "name", [row.name for row in catalog.BUNDLED.values() if row.era == "dual"]
+    "name",
+    [row.name for row in catalog.BUNDLED.values() if row.era == "dual" and row.name != "vault"],
 )
-async def test_every_dual_era_server_lists_its_tools(base_url, name, mode):
+async def test_every_open_dual_era_server_lists_its_tools(base_url, name, mode):
     async with Client(base_url + catalog.BUNDLED[name].path, mode=mode) as client:
         assert all(tool.description for tool in (await client.list_tools()).tools)
         with pytest.raises(MCPError, match="Unknown tool"):

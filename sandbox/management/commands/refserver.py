@@ -43,7 +43,9 @@ class Command(BaseCommand):
             raise CommandError(f"{port} is not a port; give a number from 0 to 65535.")
         try:
             async with loopback.running(port, only=name) as url:
-                self.stdout.write(f"Serving {name or 'demo'} at {url}/mcp. Press Ctrl+C to stop.")
+                # A token is for one address, so the vault has no second one.
+                url += catalog.BUNDLED[name].path if name == "vault" else "/mcp"
+                self.stdout.write(f"Serving {name or 'demo'} at {url}. Press Ctrl+C to stop.")
                 self.stdout.flush()
                 await anyio.sleep_forever()
         except OSError as error:
