@@ -9,12 +9,20 @@ import json
 import os
 import sys
 
+import httpx
+
 from sandbox.host.host import CAPABILITIES, Host, Request
+from sandbox.host.oauth.guide import Choice, Identity
 from sandbox.host.servers import typed
 from sandbox.host.user import Unattended
 from sandbox.wire.trace import Trace
 
 SERVER = "suite"
+CONTEXT = json.loads(os.environ.get("MCP_CONFORMANCE_CONTEXT", "{}"))
+#: The suite expects this client id. Nothing fetches either address.
+IDENTITY = Identity(
+    "http://127.0.0.1/{issuer_hash}/callback", "https://conformance-test.local/client-metadata.json"
+)
 SAMPLES = {"string": "text", "integer": 2, "number": 3, "boolean": True}
 
 
@@ -34,10 +42,22 @@ class Obliging(Unattended):
         return {"action": "accept", "content": sample(ask.params.get("requestedSchema", {}))}
 
 
+class Owner:
+    """Takes each step that the panel would offer, and opens the sign-in page as a browser would."""
+
+    async def choose(self, progress):
+        if progress.stage == "register" and "client_id" in CONTEXT:
+            credentials = {key: CONTEXT.get(key, "") for key in ("client_id", "client_secret")}
+            return Choice(registration="preregistered", **credentials)
+        if progress.stage == "consent":
+            async with httpx.AsyncClient(trust_env=False) as browser:
+                return Choice(callback=(await browser.get(progress.url)).headers["location"])
+        return Choice(go=progress.stage != "refused")
+
+
 def tool_calls(tools):
-    context = json.loads(os.environ.get("MCP_CONFORMANCE_CONTEXT", "{}"))
-    if "toolCalls" in context:
-        return context["toolCalls"]
+    if "toolCalls" in CONTEXT:
+        return CONTEXT["toolCalls"]
     if os.environ.get("MCP_CONFORMANCE_SCENARIO") == "json-schema-2020-12-preservation":
         focal, echo = tools.values()
         return [{"name": echo["name"], "arguments": {"schema": focal["inputSchema"]}}]
@@ -69,6 +89,7 @@ async def exercise(host):
 async def main(url):
     host = Host(Trace(), Obliging())
     host.capabilities = set(CAPABILITIES)
+    host.authoriser.guide, host.authoriser.identity = Owner(), IDENTITY
     host.add(typed(SERVER, url))
     try:
         return 0 if await exercise(host) else 1

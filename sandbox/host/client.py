@@ -179,19 +179,24 @@ class Client:
         tool: dict[str, Any] | None = None,
         patience: float | None = None,
     ) -> Exchange:
-        """One request, sent again with a token for as long as the authoriser finds one."""
-        exchange = await self.session.call(method, params, flow, tool, patience)
-        authorise = self._context.authoriser
-        for _ in range(limits.AUTHORISATIONS):
-            if not authorise or exchange.status not in (401, 403):
-                break
-            assert isinstance(self.server, HttpServer) and exchange.response
-            if not (token := await authorise(self.server, exchange.response, flow)):
-                break
+        """One request, and again with a token if the server asks for one that can be had."""
+
+        async def resend(token: str) -> Exchange:
             self.session.token = token
             self.cache.clear()
-            exchange = await self.session.call(method, params, flow, tool, patience)
-        return exchange
+            return await self.session.call(method, params, flow, tool, patience)
+
+        exchange = await self.session.call(method, params, flow, tool, patience)
+        if not isinstance(self.server, HttpServer):
+            return exchange
+        return await self._context.authoriser.see_through(self.server, exchange, flow, resend)
+
+    def sign_out(self) -> None:
+        """Forget the server's token and registration, so that the next request starts afresh."""
+        self.session.token = None
+        self.cache.clear()
+        if isinstance(self.server, HttpServer):
+            self._context.authoriser.held.pop(self.server, None)
 
     async def call(
         self, method: str, params: dict[str, Any], flow: Flow, tool: dict[str, Any] | None = None

@@ -1,32 +1,27 @@
 """What the clients of one host share."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from sandbox.host.capabilities import DEFAULT_CAPABILITIES
 from sandbox.host.connections import Connections
 from sandbox.host.consent import Grants
 from sandbox.host.envelope import Envelopes
-from sandbox.host.exchange import Flow
-from sandbox.host.servers import HttpServer
+from sandbox.host.oauth.authoriser import Authoriser
 from sandbox.host.user import User
 from sandbox.wire.knowledge import Knowledge
-from sandbox.wire.trace import Message, Trace
+from sandbox.wire.trace import Trace
 
 #: `legacy` is the `initialize` handshake over Streamable HTTP or stdio; `sse` is HTTP+SSE.
 Era = Literal["modern", "legacy", "sse"]
 EraChoice = Literal["auto"] | Era
-
-#: Given a 401 or 403 response, returns an access token to try the request with, or None.
-Authoriser = Callable[[HttpServer, Message, Flow], Awaitable[str | None]]
 
 
 @dataclass(eq=False)
 class Context:
     trace: Trace
     user: User
-    authoriser: Authoriser | None = None
     #: Keys of `CAPABILITIES`. A change applies from the next request.
     capabilities: set[str] = field(default_factory=lambda: set(DEFAULT_CAPABILITIES))
     knowledge: Knowledge = field(default_factory=Knowledge)
@@ -35,3 +30,7 @@ class Context:
     connections: Connections = field(default_factory=Connections)
     #: By URL, not by origin as the specification has it: the bundled servers share one origin.
     eras: dict[str, Era] = field(default_factory=dict)
+
+    @cached_property
+    def authoriser(self) -> Authoriser:
+        return Authoriser(self.connections)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from sandbox.host import limits
+from sandbox.host.oauth.guide import Guide
 from sandbox.host.requests import Failure
 from sandbox.host.user import User
 from sandbox.wire.trace import E, Event, EventKind, Message, Trace
@@ -70,6 +71,8 @@ class Flow:
         self.seq = seq
         #: Who answers during this flow, if not the host's own user.
         self.user = user
+        #: Who steers its authorization, if not the host's own guide.
+        self.guide: Guide | None = None
         self.last: Exchange | None = None
         #: Shared by all of its requests, or pages and polls would multiply the limit.
         self.allowance = Allowance()

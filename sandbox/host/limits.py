@@ -35,6 +35,7 @@ ROUNDS = 10
 #: Input requests in one round.
 QUESTIONS = 20
 POLLS = 600
+#: New tokens for one request.
 AUTHORISATIONS = 3
 
 #: Requests in flight to one server from one host.

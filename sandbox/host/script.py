@@ -39,11 +39,17 @@ How it goes on
                   It is the default for subscriptions/listen without `cancel_after`.
     name          Lets a later step write ${name.result.nextCursor}; ${previous.…} needs no name.
 
+When the vault asks for a token. The host keeps the token for later steps.
+    oauth         all (default) gets one and retries. none stops at the 401 or 403, metadata after
+                  the two documents, and deny at the user's Deny. ask leaves it to the host's guide.
+    registration  document (default), preregistered or dynamic. Starts again with no token.
+    spoil         A name from `oauth.spoils`. Starts again with no token, and ends at the refusal.
+
 What should happen
     expect        Dotted paths and their values: result.…, error.…, status, headers.NAME,
                   request.… (the last body sent), notifications.… (a list), failure (true, or the
-                  host's sentence), denied and era. A list takes an index, or `length`. A value
-                  may be {contains: text} or {exists: true}; null means absent.
+                  host's sentence), denied, era and oauth.…. A list takes an index, or `length`.
+                  A value may be {contains: text} or {exists: true}; null means absent.
 """
 
 import asyncio
@@ -55,6 +61,8 @@ from sandbox.host import limits
 from sandbox.host.exchange import Flow
 from sandbox.host.expectations import Unmet, disappointment, fact
 from sandbox.host.host import Host, outcome_of
+from sandbox.host.oauth.facts import oauth_facts
+from sandbox.host.oauth.guide import Plan
 from sandbox.host.requests import Outcome, RawRequest, Refused
 from sandbox.host.scripted import ScriptedUser, raw_request, request_of
 from sandbox.host.servers import Server
@@ -84,6 +92,8 @@ class _Performance:
     def __init__(self, host: Host, step: Step) -> None:
         self.played = Played(step)
         self.flow = Flow(host.trace, step.server, user=ScriptedUser(step, host.user))
+        if step.oauth != "ask":
+            self.flow.guide = Plan(step.oauth, step.registration, step.spoil)
         self._host = host
         self._notifications: list[Any] = []
         self._heard = asyncio.Event()
@@ -95,6 +105,8 @@ class _Performance:
         host, flow = self._host, self.flow
         if step.say:
             flow.event("say", step.say)
+        if step.spoil or step.registration:
+            host.clients[step.server].sign_out()
         if not step.by_hand:
             return await host.request(request_of(step), flow)
         # In a forced older era, a broken request still needs its session.
@@ -139,6 +151,7 @@ class _Performance:
             "failure": outcome.failure,
             "denied": outcome.denied,
             "era": client.detected if client else None,
+            "oauth": oauth_facts(self._host.trace, self.flow.seq),
         }
 
     def judge(self) -> None:

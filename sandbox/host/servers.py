@@ -29,6 +29,8 @@ class HttpServer:
     #: Whose `headers` are. A learner's appear in drafts, the owner's only in the trace, and an
     #: operator's nowhere.
     headers_from: Literal["learner", "owner", "operator"] = "operator"
+    #: Set only for the vault: the user who signs in there, with the suffix that keeps them apart.
+    sign_in: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ def bundled(
     if fault and name != "broken":
         raise ServerListError(f"Only the broken server takes a fault, and {name} does not.")
     if transport != "stdio":
+        if name == "vault":
+            return HttpServer(name, base_url.rstrip("/") + entry.path, (), "learner", user)
         if name == "broken":
             catalog.choose_fault(user, fault)
         headers = (("Authorization", f"Bearer {user}"),)

@@ -10,6 +10,8 @@ from typing import Any, Literal
 
 from sandbox.host.capabilities import CAPABILITIES, DEFAULT_CAPABILITIES
 from sandbox.host.context import EraChoice
+from sandbox.host.oauth.guide import REGISTRATIONS, Extent
+from sandbox.host.oauth.spoils import SPOILS
 from sandbox.host.sendable import HTTP_METHODS
 from sandbox.host.user import Decision
 from sandbox.wire import jsontext
@@ -27,6 +29,7 @@ FACTS = (
     "failure",
     "denied",
     "era",
+    "oauth",
 )
 #: The keys in which `${…}` stands for a value from an earlier step.
 FILLABLE = ("params", "meta", "envelope", "headers", "raw", "answers", "expect")
@@ -63,6 +66,9 @@ class Step:
     raw: str | None = None
     consent: Decision | Literal["ask"] = "once"
     answers: list[Any] | dict[str, Any] = field(default_factory=list)
+    oauth: Extent | Literal["ask"] = "all"
+    registration: str = ""
+    spoil: str = ""
     follow: bool = True
     cache: bool = False
     cancel_after: int | None = None
@@ -155,6 +161,9 @@ _READERS: dict[str, Reader] = {
     "raw": _text,
     "consent": _one_of("once", "always", "deny", "ask"),
     "answers": _typed("a list, or a mapping by the server's keys", list, dict),
+    "oauth": _one_of("none", "metadata", "deny", "all", "ask"),
+    "registration": _one_of(*REGISTRATIONS),
+    "spoil": _one_of(*SPOILS),
     "follow": _flag,
     "cache": _flag,
     "cancel_after": _count,
@@ -198,6 +207,11 @@ def _check(step: Step, earlier: list[Step]) -> None:
         )
     if step.transport == "stdio" and (step.headers or step.http_method != "POST"):
         raise ScriptError("stdio has no headers and no HTTP method.", step.path)
+    if step.spoil and (step.by_hand or step.oauth != "all"):
+        raise ScriptError(
+            "`spoil` needs the whole flow, so it can't go with `oauth` or a request sent wrongly.",
+            (*step.path, "spoil"),
+        )
     names = [each.name for each in earlier if each.name] + (["previous"] if earlier else [])
     if step.name in names:
         raise ScriptError(f"The name `{step.name}` is taken.", (*step.path, "name"))

@@ -7,7 +7,7 @@ from sandbox.host.host import RawRequest, Refused, Request
 from sandbox.host.mistakes import MISTAKES
 from sandbox.host.servers import HttpServer, typed
 from sandbox.wire import codec
-from tests.sandbox.host.support import call, error, http, result, sent, text_of
+from tests.sandbox.host.support import call, error, http, sent, text_of
 
 pytestmark = pytest.mark.anyio
 
@@ -149,18 +149,3 @@ async def test_the_owners_token_is_added_unless_they_set_their_own(host, fake):
     own = await host.send_raw("fake", draft.with_header("authorization", "Bearer mine"))
     assert added.request.http.get("Authorization") == f"Bearer {SECRET}"
     assert own.request.http.get("Authorization") == "Bearer mine"
-
-
-async def test_a_401_goes_to_the_authoriser_and_the_request_is_retried(host, fake):
-    async def authorise(server, response, flow):
-        return response.http.get("WWW-Authenticate").split()[-1]
-
-    def respond(request):
-        if ("Authorization", "Bearer granted") in request.headers:
-            return result(request, tools=[])
-        return http(401, WWW_Authenticate="Bearer granted")
-
-    host.authoriser, fake.respond = authorise, respond
-    for _ in range(2):
-        assert (await host.request(LIST)).result == {"tools": []}
-    assert len(fake.received) == 3

@@ -1,0 +1,139 @@
+"""Answers a server's 401 or 403: refreshes, steps up or starts afresh, and sends the request again."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from reference_server.authorization import lab
+from sandbox.host import limits
+from sandbox.host.connections import Connections
+from sandbox.host.exchange import Exchange, Flow
+from sandbox.host.oauth.access import Access
+from sandbox.host.oauth.guide import Guide, Identity, Plan, Refusal
+from sandbox.host.oauth.outing import Outing, Rebuffed, Stopped
+from sandbox.host.requests import Failure
+from sandbox.host.servers import HttpServer
+from sandbox.wire import oauth
+
+if TYPE_CHECKING:
+    from sandbox.host.oauth.journey import Journey
+
+#: Sends the refused request again, with this access token.
+Resend = Callable[[str], Awaitable[Exchange]]
+
+_AT_THE_VAULT = Identity(lab.REDIRECT_URI, lab.DOCUMENT_URL)
+
+
+def _challenge(exchange: Exchange) -> dict[str, str] | None:
+    """None unless a better token could help."""
+    found = oauth.challenge(exchange.response) if exchange.response else {}
+    lacking = exchange.status == 403 and found.get("error") == "insufficient_scope"
+    return found if exchange.status == 401 or lacking else None
+
+
+class Authoriser:
+    def __init__(self, connections: Connections) -> None:
+        #: For flows that have none of their own.
+        self.guide: Guide = Plan()
+        #: Given only to the owner's host. Without it, only the vault is authorised with.
+        self.identity: Identity | None = None
+        #: By the whole description of the server, so no token follows a name to another address.
+        self.held: dict[HttpServer, Access] = {}
+        self._connections = connections
+
+    async def see_through(
+        self, server: HttpServer, exchange: Exchange, flow: Flow, resend: Resend
+    ) -> Exchange:
+        """The request's last exchange: the one given, unless that is a challenge to be met."""
+        identity = _AT_THE_VAULT if server.sign_in else self.identity
+        if identity is None or _challenge(exchange) is None:
+            return exchange
+        access = self.held.setdefault(server, Access())
+        outing = Outing(server, flow, flow.guide or self.guide)
+        errand = _Errand(outing, access, identity, self._connections)
+        while (challenge := _challenge(exchange)) is not None:
+            outing.progress.challenge = challenge
+            # Not held while the request runs again, which may take minutes.
+            async with access.lock:
+                try:
+                    token = await errand.better_token(exchange)
+                except Stopped:
+                    return exchange
+            exchange = await resend(token)
+        if (spoil := outing.progress.spoil) and exchange.status == 200:
+            text = f"Nobody refused the {spoil.title.lower()}. The {spoil.refused_by} should have."
+            outing.note("accepted", text, spoil=spoil.name)
+        return exchange
+
+
+class _Errand:
+    """Decides what each of one request's challenges calls for, and when to give up."""
+
+    def __init__(
+        self, outing: Outing, access: Access, identity: Identity, connections: Connections
+    ) -> None:
+        self._outing, self._access = outing, access
+        self._identity, self._connections = identity, connections
+        self._attempts = 0
+        self._just_authorised = False
+
+    async def better_token(self, refused: Exchange) -> str:
+        tokens = self._access.tokens
+        # Otherwise another request has got one meanwhile.
+        if tokens is None or tokens.access_token == oauth.bearer_token(refused.request):
+            await self._take_stock(refused)
+            await self._obtain()
+        assert self._access.tokens
+        return self._access.tokens.access_token
+
+    async def _take_stock(self, refused: Exchange) -> None:
+        progress, tokens = self._outing.progress, self._access.tokens
+        if progress.spoil:
+            error = progress.challenge.get("error") or str(refused.status)
+            said = progress.challenge.get("error_description", "")
+            sentence = f"It answered with HTTP {refused.status}. {said[:300]}".strip()
+            await self._outing.refused(Refusal("MCP server", error, sentence))
+            self._attempts, self._just_authorised = 0, False
+            return
+        wanted = set(progress.challenge.get("scope", "").split())
+        self._attempts += 1
+        self._outing.discovery = None
+        if progress.stepping_up and tokens and wanted <= set(tokens.requested_scopes):
+            reason = "The server wants no scope that the host has not already asked for"
+        elif self._just_authorised and not progress.stepping_up:
+            reason = "The server refused a token that its authorization server had just issued"
+        elif self._attempts > limits.AUTHORISATIONS:
+            reason = f"The server refused {limits.AUTHORISATIONS} new tokens in a row"
+        else:
+            return
+        raise Failure(
+            "unauthorised",
+            f"{reason}, so the host stopped. Compare the token’s audience and scopes with those "
+            "that the server checks for.",
+        )
+
+    async def _journey(self) -> "Journey":
+        # The SDK takes a second to import, and most hosts never need it.
+        await asyncio.to_thread(import_module, "sandbox.host.oauth.journey")
+        from sandbox.host.oauth.journey import Journey
+
+        return Journey(self._outing, self._access, self._identity, self._connections)
+
+    async def _obtain(self) -> None:
+        access, outing, journey = self._access, self._outing, await self._journey()
+        old = access.tokens
+        if old and old.refresh_token and not outing.progress.stepping_up:
+            stale = old.expires_soon or old.expires_at is None
+            if stale and self._attempts <= 1 and await journey.refresh(old):
+                return
+        while True:
+            try:
+                await journey.authorise()
+            except Rebuffed as rebuffed:
+                if not outing.progress.spoil:
+                    access.clients.clear()  # The registration may be what was wrong.
+                await outing.refused(rebuffed.refusal)
+            else:
+                self._just_authorised = True
+                return
