@@ -10,7 +10,7 @@ from lessons.missions.grading import DIAGNOSIS, MODEL_DONE, Grader
 from lessons.missions.model import Case, Cue, Mission
 from lessons.missions.moments import BY_HAND
 from reference_server import catalog
-from sandbox.host.host import Host, Request
+from sandbox.host.host import Host, RawRequest, Request
 from sandbox.host.script import Played, Player
 from sandbox.host.servers import Server
 from sandbox.host.steps import Step
@@ -59,8 +59,10 @@ class Stage:
     async def open(self) -> list[Played]:
         """Play the prelude, and write the request that the editor opens with."""
         played = [await self.play(cue) for cue in self.mission.prelude]
-        first = replace(self.mission.servers[0], method="tools/list")
-        raw = self._player.draft(self.mission.start or first)
+        raw = RawRequest(b"")
+        if self.mission.opens_raw:
+            first = replace(self.mission.servers[0], method="tools/list")
+            raw = self._player.draft(self.mission.start or first)
         headers = "\n".join(f"{name}: {value}" for name, value in raw.headers)
         self.attempt.opening = [raw.http_method, headers, raw.body.decode(errors="replace")]
         self.attempt.since = len(self._host.trace)

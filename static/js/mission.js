@@ -26,6 +26,15 @@ document.addEventListener("htmx:wsAfterMessage", () => {
   if ($("last-hint")) $("last-hint").dataset.seen = "";
 });
 
+// Before the panel's own listener, which would scroll from an ending or the solution to an outcome.
+let ended = -Infinity;
+document.addEventListener("htmx:wsAfterMessage", () => {
+  if (document.querySelector(".ending[data-news]")) ended = performance.now();
+  if (performance.now() - ended < 1000 || document.querySelector(".solution")) {
+    document.querySelector("#outcome [data-news]")?.removeAttribute("data-news");
+  }
+}, { capture: true });
+
 document.addEventListener("click", ({ target }) => {
   hinted ||= target.id === "hint";
   if (target.closest("[data-close]")) layer?.close();
@@ -35,5 +44,5 @@ document.addEventListener("click", ({ target }) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !document.querySelector(":popover-open")) layer?.close();
+  if (event.key === "Escape" && !document.querySelector(":popover-open, dialog[open]")) layer?.close();
 });
