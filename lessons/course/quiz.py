@@ -222,7 +222,8 @@ def _read_option(item: Node) -> DraftOption:
             text = node.text[box.end() :] if box and not position else node.text
             if directive := _DIRECTIVE.search(text):
                 option.expect = _read_expectation(directive[2], node.line)
-            text = _HIDDEN_QUOTE.sub(r"> \1", _DIRECTIVE.sub("", text))
+            text = _DIRECTIVE.sub("", text)
+            text = _HIDDEN_QUOTE.sub(r"> \1", text) if node.kind == "paragraph" else text
             node = replace(node, lines=text.split("\n"))
         # Indented too far, a quote is read as more of the paragraph, or as code.
         quoted = [n for n, text in enumerate(node.lines) if text.lstrip().startswith(">")]

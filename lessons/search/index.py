@@ -16,9 +16,10 @@ MAX_HITS = 20
 MAX_HITS_A_PAGE = 3
 
 _TABLE = """CREATE VIRTUAL TABLE sections USING fts5(
-    heading, text, tokenize='ascii', prefix='2 3'
+    heading, text, definition, tokenize='ascii', prefix='2 3'
 )"""
-_RANKED = "SELECT rowid FROM sections WHERE sections MATCH ? ORDER BY bm25(sections, 12, 1)"
+# A glossary's entries are so short that a passing mention in one would outrank whole lessons.
+_RANKED = "SELECT rowid FROM sections WHERE sections MATCH ? ORDER BY bm25(sections, 12, 1, 0.3)"
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,12 @@ class Index:
                     del self._rows[id]
             for slug in (slug for slug in wanted if slug in changed):
                 for section in sections(*wanted[slug]):
-                    columns = fold(section.heading), fold(section.text)
-                    words = [" ".join(stems(column)) for column in columns]
-                    added = self._database.execute("INSERT INTO sections VALUES (?, ?)", words)
-                    self._rows[added.lastrowid] = _Row(slug, section, " ".join(columns))
+                    self._add(course.pages[slug], section)
         self._course, self._markup = course, wanted
+
+    def _add(self, page: Lesson, section: Section) -> None:
+        folded = fold(section.heading), fold(section.text)
+        heading, text = (" ".join(stems(each)) for each in folded)
+        columns = (heading, "", text) if page.reference == "glossary" else (heading, text, "")
+        added = self._database.execute("INSERT INTO sections VALUES (?, ?, ?)", columns)
+        self._rows[added.lastrowid] = _Row(page.slug, section, " ".join(folded))

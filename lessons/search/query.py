@@ -103,5 +103,5 @@ class Query:
             start = sentence + 2 if sentence >= 0 else text.find(" ", earliest, at) + 1 or at
         shown = text[start : start + EXCERPT]
         if start + EXCERPT < len(text):
-            shown = (shown.rpartition(" ")[0] or shown) + "…"
+            shown = (shown.rpartition(" ")[0] or shown).rstrip(" ·,.") + "…"
         return self.marked(("…" if start and text[start - 2] != "." else "") + shown)

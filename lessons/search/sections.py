@@ -16,6 +16,8 @@ _HEADING = re.compile(r'<h[2-6] id="([^"]*)"')
 _HEADINGS = {f"h{level}" for level in range(2, 7)}
 _WITHIN_WORDS = {"a", "b", "code", "del", "em", "i", "kbd", "span", "strong", "sub", "sup", "wbr"}
 _NOT_READ = {"button", "svg"}
+#: Paragraphs that are labels and not prose: a link by itself, and the badges of a mission's card.
+_LABELS = re.compile(r'<p\b[^<>]*><a [^<>]*>[^<]*</a></p>|<p class="mission-tags">(?s:.*?)</p>')
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def markup(page: Lesson) -> tuple[str, ...]:
 
 def sections(title: str, *parts: str) -> list[Section]:
     found: list[tuple[str, list[str], list[str]]] = [("", [html.escape(title)], [])]
-    for tag, text, inside in runs("".join(parts)):
+    for tag, text, inside in runs(_LABELS.sub("", "".join(parts))):
         if opened := _HEADING.match(tag):
             found.append((html.unescape(opened[1]), [], []))
         _, heading, body = found[-1]
@@ -50,7 +52,7 @@ def sections(title: str, *parts: str) -> list[Section]:
 
 
 def _gap(tag: str) -> str:
-    return " · " if tag == "</td>" else " "
+    return " · " if tag == "</tr>" else " "
 
 
 def _plain(pieces: list[str]) -> str:

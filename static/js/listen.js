@@ -5,7 +5,7 @@ const player = document.querySelector(".player");
 const pause = player.querySelector("[data-pause]");
 
 const BLOCKS = "h1, h2, h3, h4, h5, h6, p, li, dt, dd, tr, summary, figcaption, img[alt]";
-const SKIPPED = "pre, .code, .live, .quiz, .mission-card, .hosting-stage, .description summary, svg";
+const SKIPPED = "pre, .code, .live, .quiz, .quiz-heading, .mission-card, .hosting-stage, .description summary, svg";
 
 /** What is left to say: sentences, each with the element to mark. */
 let queue = [];
@@ -29,7 +29,7 @@ function ownWords(block) {
 function sentences() {
   const blocks = document.querySelectorAll(`.lesson-head :is(h1, .lesson-summary), .reading :is(${BLOCKS})`);
   return [...blocks].flatMap((block) => {
-    if (block.closest(SKIPPED) || block.matches("#before-quiz .reading > h2:last-child, td *, th *")) return [];
+    if (block.closest(SKIPPED) || block.matches("td *, th *")) return [];
     // Browsers cut a long utterance short, and a pause goes back to the start of one.
     const texts = ownWords(block).replace(/\s+/g, " ").trim().split(/(?<=[.?!]) (?=\p{Lu})/u);
     return texts.filter(Boolean).map((text) => ({ text, place: block.closest("figure") ?? block }));

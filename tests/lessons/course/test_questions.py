@@ -22,6 +22,7 @@ def question(tmp_path, text, head=HEAD):
         "- [x] A\n\n      > secret a\n- [ ] B\n\n      > secret b",
         "- [x] A\n\n  > secret a\n\n- [ ] B\n\n  > secret b",
         "- [x] A\n> secret a\n- [ ] B\n> secret b",
+        "- [x] A\n  \\> secret a\n- [ ] B\n  &gt; secret b",
         "- [x] A\n\n> secret a\n\n- [ ] B\n\n> secret b",
         "- [x] A\n  > secret\n  > a\n- [ ] B\n  >secret\n  b",
         "1. [x] A\n  > secret a\n2. [ ] B\n  > secret b",
@@ -170,3 +171,10 @@ def test_an_exam_bank_has_questions_and_no_page(tmp_path):
         ("bank", "one"),
         ("bank", "two"),
     ]
+
+
+@pytest.mark.parametrize("line", ["**  > secret**", "  **> secret**", "  _ > secret_"])
+def test_a_quote_mark_inside_emphasis_still_starts_an_explanation(tmp_path, line):
+    option = question(tmp_path, f"- [x] A\n{line}\n- [ ] B").options[0]
+    assert option.html == "A"
+    assert "secret" in option.explanation_html
