@@ -28,7 +28,7 @@ class Performer:
         self.cues = bench.mission.solution
         if not bench.watching:
             self.cues = tuple(
-                replace(cue, step=replace(cue.step, consent="ask", answers=[]))
+                replace(cue, step=replace(cue.step, consent="ask", answers=[], oauth="ask"))
                 for cue in bench.mission.model
             )
 

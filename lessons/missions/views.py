@@ -42,7 +42,7 @@ def missions(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 @xframe_options_sameorigin
-@csp_replace({"frame-ancestors": ["'self'"]})
+@csp_replace({"frame-ancestors": ["'self'"]})  # type: ignore[arg-type]  # Typed for bare views.
 def mission(request: HttpRequest, id: str) -> HttpResponse:
     """A lesson shows this same page in a layer, for the panel's ids can be in a page only once."""
     lesson, found = _find(id)

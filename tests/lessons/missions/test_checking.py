@@ -103,6 +103,7 @@ def test_missions_that_prove_nothing_are_reported(tmp_path):
         "a.md:8: The solution does not meet “Be greeted”",
         "b.md:13: The pitfall solves the mission",
         "c.md:7: Doing nothing solves the mission",
+        "c.md:12: The pitfall solves the mission",
         "d.md:8: The solution finds no evidence when `no-result-type` is drawn",
         "f.md:4: A mission in `e.md` has the id `greet`",
     ]
