@@ -1,12 +1,16 @@
 from django.urls import path
 
-from sandbox.views import linter, panel, servers, traces
+from sandbox.views import linter, oauth, panel, servers, traces
 
 app_name = "sandbox"
 
 urlpatterns = [
     path("", panel.panel, name="panel"),
     path("lint/", linter.lint, name="lint"),
+    path("oauth/client.json", oauth.client_document),
+    path("oauth/<slug:issuer>/callback", oauth.callback),
+    path("oauth/returned/", oauth.returned, {"taken": True}, name="oauth-returned"),
+    path("oauth/unexpected/", oauth.returned, {"taken": False}, name="oauth-unexpected"),
     path("rules/", linter.rules, name="rules"),
     path("rules/<slug:rule_id>/", linter.rule, name="rule"),
     path("servers/", servers.server, name="servers"),

@@ -33,31 +33,31 @@ class Guard:
     tool_scopes: Mapping[str, str]
 
     async def serve(self, request: Request, site: Site, send: Send) -> None:
-        receive = request.receive
-        app: ASGIApp = self.endpoint
-        # RFC 6750: a request with no token gets a challenge that names no error.
+        receive, needed = request.receive, self.scope
+        if request.method == "POST":
+            body = await read_body(receive)
+            receive, needed = replay(body, receive), self._needed(body)
+        app = self._refusal(site, needed) or self.endpoint
+        await app(request.scope, receive, send)
+
+    def _refusal(self, site: Site, needed: str) -> Response | None:
+        """None if the caller's token will do. They are then known by the user that it names."""
         if not (token := caller.get().token):
-            return await _challenge(site, 401, self.scope)(request.scope, receive, send)
+            return _challenge(site, 401, self.scope)  # RFC 6750: no token, so no error code.
         try:
             grant, scopes = self.ledger.verify(token, site.issuer, site.resource)
         except BadToken as bad:
-            app = _challenge(
-                site, 401, self.scope, error="invalid_token", error_description=str(bad)
-            )
-            return await app(request.scope, receive, send)
-        needed = self.scope
-        if request.method == "POST":
-            body = await read_body(receive)
-            needed, receive = self._needed(messages.read(body)), replay(body, receive)
+            text = str(bad)
+            return _challenge(site, 401, self.scope, error="invalid_token", error_description=text)
         if needed not in scopes:
             text = f"This needs the scope {needed}."
-            app = _challenge(site, 403, needed, error="insufficient_scope", error_description=text)
+            return _challenge(site, 403, needed, error="insufficient_scope", error_description=text)
         caller.set(User(f"{grant.user}.{grant.application.browser}"))
-        await app(request.scope, receive, send)
+        return None
 
-    def _needed(self, message: messages.Json) -> str:
+    def _needed(self, body: bytes) -> str:
         """By the body, which is what will run. Older clients send no `Mcp-Name` header."""
-        match message:
+        match messages.read(body):
             case {"method": "tools/call", "params": {"name": str(tool)}}:
                 return self.tool_scopes.get(tool, self.scope)
         return self.scope

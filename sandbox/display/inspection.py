@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from django.utils.safestring import SafeString
 
 from sandbox.display import text
-from sandbox.wire import fields, jsontext, snippets
+from sandbox.wire import fields, jsontext, oauth, snippets
 from sandbox.wire.lint import Finding
 from sandbox.wire.trace import Entry, Event, Message, Trace
 
@@ -26,6 +26,10 @@ class Inspection:
     @property
     def message(self) -> Message | None:
         return self.entry if isinstance(self.entry, Message) else None
+
+    @property
+    def purpose(self) -> oauth.Purpose | None:
+        return self.message and oauth.purpose_of(self.message, self.trace.request_of(self.entry))
 
     @property
     def start_line(self) -> str:

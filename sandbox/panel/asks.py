@@ -34,6 +34,8 @@ _ROOTS = {
 
 @dataclass(eq=False)
 class Ask:
+    #: What is being asked. It names its `flow`.
+    request: Any
     id: str = field(default_factory=lambda: secrets.token_hex(4), init=False)
     reply: asyncio.Future[Any] = field(default_factory=asyncio.Future, init=False)
 
@@ -124,15 +126,15 @@ class Asks:
     """The host's `User`."""
 
     def __init__(self, changed: Callable[[], None]) -> None:
-        self.open: dict[str, ConsentAsk | InputAsk] = {}
+        self.open: dict[str, Ask] = {}
         self._changed = changed
 
-    def waiting(self, ask_id: str) -> ConsentAsk | InputAsk | None:
+    def waiting(self, ask_id: str) -> Ask | None:
         """None once it has been answered, so that a double click answers once."""
         ask = self.open.get(ask_id)
         return ask if ask and not ask.reply.done() else None
 
-    async def _put(self, ask: ConsentAsk | InputAsk) -> Any:
+    async def put(self, ask: Ask) -> Any:
         self.open[ask.id] = ask
         self._changed()
         try:
@@ -142,7 +144,7 @@ class Asks:
             self._changed()
 
     async def consent(self, ask: ConsentRequest) -> Decision:
-        return cast(Decision, await self._put(ConsentAsk(ask)))
+        return cast(Decision, await self.put(ConsentAsk(ask)))
 
     async def answer(self, ask: InputRequest) -> dict[str, Any]:
-        return cast(dict[str, Any], await self._put(InputAsk(ask)))
+        return cast(dict[str, Any], await self.put(InputAsk(ask)))

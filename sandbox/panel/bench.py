@@ -17,6 +17,7 @@ from sandbox.panel import outcomes
 from sandbox.panel.asks import Asks, InputAsk
 from sandbox.panel.connections import USERS, Connection
 from sandbox.panel.outcomes import Verdict
+from sandbox.panel.stepper import Stepper
 from sandbox.panel.storage import Snapshot, saver
 from sandbox.panel.watching import WATCHABLE, Watch
 from sandbox.wire.diagram import TraceDrawing
@@ -67,6 +68,7 @@ class Bench:
         self.watchers: set[Callable[[], None]] = set()
         self.asks = Asks(self.changed)
         self.host = Host(trace, self.asks)
+        self.host.authoriser.guide = Stepper(self.asks.put)
         self.rows = Rows([], TraceDrawing(people=True))
         self.running: dict[int, Operation] = {}
         self.latest: Operation | None = None

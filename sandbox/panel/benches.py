@@ -37,6 +37,9 @@ class Benches:
     def find(self, visitor: Visitor, key: str) -> Bench | None:
         return self._open.get(visitor, {}).get(key)
 
+    def of(self, visitor: Visitor) -> list[Bench]:
+        return list(self._open.get(visitor, {}).values())
+
     async def attach(
         self, visitor: Visitor, key: str, base_url: str, watcher: Callable[[], None], build: Build
     ) -> Bench:
@@ -56,7 +59,7 @@ class Benches:
         return bench
 
     def _make_room(self, visitor: Visitor) -> None:
-        own = list(self._open.get(visitor, {}).values())
+        own = self.of(visitor)
         if len(own) >= MAX_PER_LEARNER:
             idle = next((bench for bench in own if not bench.watchers), None)
             if idle is None:

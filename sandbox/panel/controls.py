@@ -18,6 +18,7 @@ from sandbox.panel.outcomes import Verdict
 from sandbox.panel.posted import STALE, Posted
 from sandbox.panel.screen import Screen, render
 from sandbox.panel.shelves import KINDS
+from sandbox.panel.stepper import StepAsk, identity_at
 
 Action = Callable[[Posted], Awaitable[None]]
 
@@ -29,11 +30,14 @@ class Controls:
         actions: list[Action] = [
             *(self.hello, self.inspect, self.show, self.survey, self.configure, self.declare),
             *(self.stop, self.decide, self.accept, self.refuse, self.reshape),
+            *(self.step, self.forget),
             *(composer.pick, composer.respell, composer.send, composer.suggest, composer.raw),
             *(composer.form, composer.edit, composer.spoil, composer.mend, composer.send_raw),
         ]
         if not self.bench.fixed:
             actions += [self.add, self.add_url, self.remove, self.probe, self.watch, self.unwatch]
+        if self.bench.owner:
+            self.bench.host.authoriser.identity = identity_at(screen.public_url)
         #: By the name that a form or a button gives as `do`.
         self.actions = {action.__name__: action for action in actions}
 
@@ -144,6 +148,14 @@ class Controls:
     async def decide(self, posted: Posted) -> None:
         if isinstance(ask := self.bench.asks.waiting(posted.text("ask")), ConsentAsk):
             ask.answer(posted.text("choice"))
+
+    async def step(self, posted: Posted) -> None:
+        if isinstance(ask := self.bench.asks.waiting(posted.text("ask")), StepAsk):
+            ask.answer(posted)
+
+    async def forget(self, posted: Posted) -> None:
+        self.bench.host.clients[self.composer.server_in(posted)].sign_out()
+        self.bench.changed()
 
     def _question(self, posted: Posted) -> InputAsk | None:
         ask = self.bench.asks.waiting(posted.text("ask"))

@@ -19,6 +19,7 @@ from sandbox.panel import aspects, connections
 from sandbox.panel.asks import InputAsk
 from sandbox.panel.bench import Bench, Operation
 from sandbox.panel.shelves import shelves
+from sandbox.panel.stepper import StepAsk, held_token
 from sandbox.panel.subjects import Subject
 from sandbox.wire.trace import Message
 
@@ -119,6 +120,8 @@ class Screen:
             if ask.id not in self.asks:
                 if isinstance(ask, InputAsk):
                     html = render("ask", ask=ask, form=ask.form({}))
+                elif isinstance(ask, StepAsk):
+                    html = render("ask", ask=ask)
                 else:
                     # The composer, just above, may be showing this very description.
                     shown = self.subject.definition if self.subject else None
@@ -180,6 +183,10 @@ class Screen:
             "outcome",
             shown,
             lambda: render("outcome", operation=shown, news=news) if shown else "",
+        )
+        held = held_token(bench.host, self.server)
+        yield from self._region(
+            "token", held, lambda: render("oauth/held", held=held) if held else ""
         )
         if news and latest and latest.verdict:
             yield _swap("announcer", escape(f"{latest.label[:80]}: {latest.verdict.title}"))

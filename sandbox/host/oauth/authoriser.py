@@ -1,4 +1,4 @@
-"""Answers a server's 401 or 403: refreshes, steps up or starts afresh, and sends the request again."""
+"""Answers a 401 or 403: refreshes, steps up or starts afresh, then sends the request again."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
