@@ -119,6 +119,7 @@ OAUTH_FIELDS = {
     "token_type": "How the token is used; whoever holds a Bearer token can use it.",
     "expires_in": "For how many seconds the access token is good.",
     "refresh_token": "A credential for getting a new access token without asking the user again.",
+    "id_token": "An OpenID Connect statement of who the user is, which MCP does not use.",
     "error": "The standard name of what went wrong.",
     "error_description": "What went wrong, for people.",
 }

@@ -58,6 +58,9 @@ class Seen:
             self.kind = "other" if message.raw else "empty"
             self.error, self.code = {}, None
 
+        if message.protocol == "oauth":
+            self.kind = "oauth"
+
         #: The HTTP request in whose response it arrived.
         self.post = peer.posts.get(message.exchange) if head and not message.outbound else None
         #: It is the first thing in that response, so the head is judged with it.

@@ -22,6 +22,9 @@ from sandbox.wire.values import array, is_number, key_of, mapping, objects, stri
 
 def learn(seen: Seen) -> None:
     peer, message = seen.peer, seen.message
+    peer.authorization.learn(message, modern=seen.era == "modern")
+    if seen.kind == "oauth":
+        return
     if seen.post:
         seen.post.replied = True
     if seen.http and message.outbound:

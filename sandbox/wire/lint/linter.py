@@ -8,6 +8,7 @@ from cachetools import LRUCache
 
 from sandbox.wire.jsontext import dumps
 from sandbox.wire.lint.allowance import SchemaChecks
+from sandbox.wire.lint.authorization import Authorization
 from sandbox.wire.lint.context import Era, Party, Seen
 from sandbox.wire.lint.learning import learn, learn_event
 from sandbox.wire.lint.memory import MAX_REMEMBERED, MAX_SERVERS, Peer
@@ -60,9 +61,9 @@ def _judge(seen: Seen) -> list[Finding]:
     return findings
 
 
-def _carries_mcp(message: Message) -> bool:
-    if message.protocol != "mcp":
-        return False
+def _is_judged(message: Message) -> bool:
+    if message.protocol == "oauth":
+        return message.http is not None
     if message.transport == "http+sse" and message.http and not message.outbound:
         # The rest is the `endpoint` event, and the receipts for POSTs.
         return message.sse_event in ("", "message")
@@ -75,6 +76,7 @@ class Linter:
     def __init__(self) -> None:
         self._peers: LRUCache[tuple[str, bool], Peer] = LRUCache(MAX_SERVERS)
         self._schemas = SchemaChecks()
+        self._authorization = Authorization()
 
     def feed(self, entry: Entry) -> list[Finding]:
         """What is wrong with this entry, given those before it."""
@@ -83,12 +85,15 @@ class Linter:
                 if known := self._peers.get((entry.server, stdio)):
                     learn_event(known, entry)
             return []
-        if not _carries_mcp(entry):
+        if not _is_judged(entry):
             return []
         self._schemas.top_up()
         key = (entry.server, entry.transport == "stdio")
-        peer = self._peers.get(key) or self._peers.setdefault(key, Peer(self._schemas))
+        if (peer := self._peers.get(key)) is None:
+            peer = self._peers[key] = Peer(self._schemas, self._authorization)
         findings = _judge(Seen(entry, peer))
+        if entry.protocol == "oauth":
+            return findings
         refused = any(finding.rule.final for finding in findings)
         for member in objects(entry.json)[:MAX_REMEMBERED]:
             # Even a forbidden batch's members are remembered, so that answers to them make sense.

@@ -7,6 +7,7 @@ from cachetools import FIFOCache, LRUCache
 
 from sandbox.wire.headers import MirroredParameter
 from sandbox.wire.lint.allowance import SchemaChecks
+from sandbox.wire.lint.authorization import Authorization
 from sandbox.wire.protocol import CAPABILITIES_KEY
 from sandbox.wire.trace import Message
 from sandbox.wire.values import is_integer, mapping, string
@@ -128,6 +129,7 @@ class Peer:
 
     #: Shared by all the servers in a trace.
     schemas: SchemaChecks
+    authorization: Authorization
     #: Requests by (sent by the client, id).
     open: FIFOCache[Any, Call] = field(default_factory=_recent)
     closed: FIFOCache[Any, Call] = field(default_factory=_recent)

@@ -11,8 +11,10 @@ from urllib.parse import urljoin
 
 from sandbox.wire.logs.exported import ENTRIES_FIELD, read_exported
 from sandbox.wire.logs.har_entries import har_entries
+from sandbox.wire.logs.har_oauth import oauth_lanes
 from sandbox.wire.logs.recording import Recording, UnreadableLog, check_count
 from sandbox.wire.logs.sse import read_events
+from sandbox.wire.oauth import endpoint
 from sandbox.wire.trace import Event, HttpHead, Message, Trace
 from sandbox.wire.values import is_integer, is_number, key_of, mapping, objects, string
 
@@ -48,10 +50,6 @@ def _time(record: Any) -> float:
         return datetime.fromisoformat(string(record, "startedDateTime")).timestamp()
     except (ValueError, OverflowError, OSError):
         return 0.0
-
-
-def _endpoint(url: str) -> str:
-    return url.partition("?")[0].partition("#")[0]
 
 
 @dataclass
@@ -114,11 +112,19 @@ class _Capture:
         else:
             yield replace(whole, raw=b"") if cut_short and whole.json_error else whole
 
+    def first_reply(self) -> Message:
+        return next(self.replies())
+
+    @property
+    def lane(self) -> str:
+        """The address whose lifeline it is drawn on."""
+        return self.request.server or endpoint(self.head.url)
+
     def announced_endpoint(self) -> str | None:
         """Where to POST, if this is the GET that opens an HTTP+SSE connection."""
         if self.head.method != "GET" or not self.could_be_mcp:
             return None
-        first = next(self.replies())
+        first = self.first_reply()
         try:
             return urljoin(self.head.url, first.text) if first.sse_event == "endpoint" else None
         except ValueError:
@@ -174,12 +180,17 @@ def read_har(log: dict[str, Any]) -> Trace:
     captures = [_Capture.read(record) for record in objects(log, "entries")]
     if all(capture.request.at for capture in captures):
         captures.sort(key=lambda capture: capture.request.at)
-    endpoints = {_endpoint(each.head.url) for each in captures if each.is_plainly_mcp}
+    endpoints = {endpoint(each.head.url) for each in captures if each.is_plainly_mcp}
+    exchanges = ((each.request, each.first_reply) for each in captures)
+    for each, lane in zip(captures, oauth_lanes(exchanges, endpoints), strict=True):
+        if lane:
+            each.request = replace(each.request, protocol="oauth", server=lane)
     chosen = [
         (each, announced)
         for each in captures
         if (announced := each.announced_endpoint())
-        or (_endpoint(each.head.url) in endpoints and each.could_be_mcp)
+        or each.request.protocol == "oauth"
+        or (endpoint(each.head.url) in endpoints and each.could_be_mcp)
     ]
     if not chosen:
         raise UnreadableLog(
@@ -191,7 +202,7 @@ def read_har(log: dict[str, Any]) -> Trace:
 
 def _record(chosen: list[tuple[_Capture, str | None]]) -> Trace:
     recording = Recording()
-    names = _server_names([_endpoint(announced or each.head.url) for each, announced in chosen])
+    names = _server_names([endpoint(announced or each.lane) for each, announced in chosen])
     by_url: dict[str, list[_Capture]] = {}
     for capture, _ in chosen:
         by_url.setdefault(capture.head.url, []).append(capture)
@@ -202,7 +213,7 @@ def _record(chosen: list[tuple[_Capture, str | None]]) -> Trace:
         old = announced or url in streams or (capture.status == 202 and _SESSION_IN_URL.search(url))
         request = capture.request = replace(
             capture.request,
-            server=names[_endpoint(announced or url)],
+            server=names[endpoint(announced or capture.lane)],
             transport="http+sse" if old else "http",
         )
         seq = recording.add(request)

@@ -15,11 +15,14 @@ from sandbox.wire.lint.rules import (
     lists,
     metadata,
     mirroring,
+    oauth_flow,
+    oauth_metadata,
     progress,
     results,
     rounds,
     subscriptions,
     tasks,
+    tokens,
     tools,
 )
 
@@ -42,6 +45,9 @@ RULES = tuple(
         subscriptions,
         tasks,
         legacy,
+        tokens,
+        oauth_metadata,
+        oauth_flow,
     )
     for rule in module.TOPIC.rules
 )

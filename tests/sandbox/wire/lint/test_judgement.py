@@ -67,7 +67,10 @@ INNOCENT = {
         post(call()),
         reply(error(-32600, "server-error"), 400),
     ],
-    "a framework's error page": [post(call()), reply(server({"error": "invalid_token"}), 401)],
+    "a framework's error page": [
+        post(call()),
+        reply(server({"error": "invalid_token"}), 401, {"WWW-Authenticate": "Bearer"}),
+    ],
     "a gateway's error page": [post(call()), reply(server(b"<h1>Bad gateway</h1>"), 502)],
     "a batch in 2025-03-26": [
         *handshake("2025-03-26"),

@@ -14,6 +14,9 @@ EXPECTED = json.loads((CASES / "expected.json").read_text())
 
 #: Rules about how a server meets a client's mistake, whose examples must contain that mistake.
 PREMISES = {
+    "bad-token-accepted": "token-for-another-server",
+    "unusable-metadata-used": "issuer-mismatch",
+    "unchecked-code-sent": "bad-authorization-response",
     "refused-without-meta": "unknown-era",
     "served-without-meta": "unknown-era",
     "unsupported-version-served": "unknown-version",
