@@ -93,7 +93,7 @@ def server_in(program):
 
 @pytest.mark.parametrize("session", fences("console"), ids=lambda text: text.split("\n")[0])
 def test_a_quoted_command_prints_what_the_lesson_shows(folder, session):
-    command, _, shown = session.removeprefix("$ ").partition("\n")
+    command, _, shown = session.removeprefix("$ ").replace("\\\n", "").partition("\n")
     typed = "".join(f"{answer}\n" for answer in TYPED_ANSWER.findall(shown))
     printed = run(folder, command, typed).stdout
     assert quotes(TYPED_ANSWER.sub("", shown), printed), printed
@@ -105,7 +105,7 @@ def test_a_quoted_command_prints_what_the_lesson_shows(folder, session):
 @pytest.mark.parametrize(
     ("fence", "old", "new", "status"),
     [
-        (0, "# region server", 'print("Trams ready!", flush=True)', 1),
+        (0, "# region tool", 'print("Trams ready!", flush=True)', 1),
         (1, "@server.tool(", "# (", 0),
     ],
     ids=["a banner", "no decorator"],
@@ -135,7 +135,7 @@ async def test_the_tram_server_offers_a_tool_a_resource_and_a_prompt():
 
 @pytest.mark.parametrize(
     ("line", "after", "remedy"),
-    [("99", "09:00", "15, 28"), ("28", "22:00", "21:15"), ("28", "9am", "should match pattern")],
+    [("99", "09:00", "15 or 28"), ("28", "22:00", "21:15"), ("28", "9am", "should match pattern")],
 )
 async def test_the_tram_server_says_why_a_call_failed(line, after, remedy):
     async with Client(server_in("tram_server.py")) as client:

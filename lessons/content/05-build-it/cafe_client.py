@@ -7,14 +7,16 @@ from pathlib import Path
 from fastmcp import Client
 from fastmcp.exceptions import ToolError
 
+SERVER = Path(__file__).with_name("cafe_server.py")
+
 
 async def main() -> None:
-    async with Client(Path(__file__).with_name("cafe_server.py"), timeout=30) as client:
+    async with Client(SERVER, timeout=30) as client:
         print("Tools:", [tool.name for tool in await client.list_tools()])
 
-        found = await client.call_tool("find_cafes", {"district": "Estrela"})
-        print("On the wire:", found.structured_content)
-        print("Unwrapped:", found.data)
+        got = await client.call_tool("find_cafes", {"district": "Estrela"})
+        print("On the wire:", got.structured_content)
+        print("Unwrapped:", got.data)
 
         try:
             await client.call_tool("find_cafes", {"district": "Belém"})

@@ -8,6 +8,7 @@ from fastmcp.exceptions import ToolError
 
 server = FastMCP("cafes", version="1.0.0", mask_error_details=True)
 
+District = Literal["Belém", "Estrela", "Graça"]
 CAFES = {
     "Estrela": ["O Jardim", "Nata da Estrela"],
     "Graça": ["O Miradouro"],
@@ -15,10 +16,11 @@ CAFES = {
 
 
 @server.tool(annotations={"readOnlyHint": True})
-def find_cafes(district: Literal["Belém", "Estrela", "Graça"]) -> list[str]:
+def find_cafes(district: District) -> list[str]:
     """Name the cafés that are open today in a district of Lisbon."""
     if district not in CAFES:
-        raise ToolError(f"Nothing is open in {district}. Try {' or '.join(CAFES)}.")
+        others = " or ".join(CAFES)
+        raise ToolError(f"Nothing is open in {district}. Try {others}.")
     return CAFES[district]
 
 

@@ -19,7 +19,7 @@ MAX_PAGES = 20
 MAX_STEPS = 8
 
 # region gather
-# For each name that the model sees: the client to use, and the server's own definition.
+# For each name that the model sees: a client, and the tool as listed.
 Routes = dict[str, tuple[Client, Tool]]
 
 
@@ -31,7 +31,7 @@ async def list_tools(client: Client) -> list[Tool]:
         tools += page.tools
         if (cursor := page.next_cursor) is None:
             return tools
-    raise RuntimeError(f"The list of tools did not end within {MAX_PAGES} pages.")
+    raise RuntimeError(f"The list did not end within {MAX_PAGES} pages.")
 
 
 async def gather(clients: dict[str, Client]) -> Routes:
@@ -40,6 +40,13 @@ async def gather(clients: dict[str, Client]) -> Routes:
         for label, client in clients.items()
         for tool in await list_tools(client)
     }
+
+
+def for_the_model(routes: Routes) -> list[Tool]:
+    return [
+        tool.model_copy(update={"name": name})  # Only the name changes.
+        for name, (_, tool) in routes.items()
+    ]
 
 
 # endregion
@@ -62,7 +69,8 @@ async def carry_out(call: Call, routes: Routes) -> str:
         result = await client.call_tool(tool.name, call.arguments)
     except (MCPError, ValidationError, RuntimeError) as error:
         return f"The call got no usable result: {error}"
-    text = "\n".join(block.text for block in result.content if isinstance(block, TextContent))
+    blocks = [b for b in result.content if isinstance(b, TextContent)]
+    text = "\n".join(block.text for block in blocks)
     return f"The tool failed: {text}" if result.is_error else text
 
 
@@ -71,7 +79,7 @@ async def carry_out(call: Call, routes: Routes) -> str:
 
 # region loop
 async def answer(question: str, routes: Routes) -> str:
-    tools = [tool.model_copy(update={"name": name}) for name, (_, tool) in routes.items()]
+    tools = for_the_model(routes)
     conversation = [Turn("user", question)]
     for _ in range(MAX_STEPS):
         reply = await ask_model(conversation, tools)

@@ -34,11 +34,11 @@ SCRIPT = [
 
 # region model
 async def ask_model(conversation: list[Turn], tools: list[Tool]) -> Turn:
-    """A real model goes here: send it both arguments, and translate its reply into a Turn."""
-    results = [turn.text for turn in conversation if turn.role == "tool"]
-    if len(results) < len(SCRIPT):
-        return Turn("model", call=SCRIPT[len(results)])
-    return Turn("model", f"I was offered {len(tools)} tools and read {len(results)} results.")
+    """A real model goes here. Send it both; return its reply as a Turn."""
+    done = sum(turn.role == "tool" for turn in conversation)
+    if done < len(SCRIPT):
+        return Turn("model", call=SCRIPT[done])
+    return Turn("model", f"I saw {len(tools)} tools and {done} outcomes.")
 
 
 # endregion

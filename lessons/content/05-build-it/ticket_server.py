@@ -14,10 +14,11 @@ from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import BaseModel, Field
 
 # region server
+shared_key = os.environ["STATE_KEY"]
 server = MCPServer(
     "tickets",
     version="1.0.0",
-    request_state_security=RequestStateSecurity(keys=[os.environ["STATE_KEY"]]),
+    request_state_security=RequestStateSecurity(keys=[shared_key]),
     cache_hints={"tools/list": CacheHint(ttl_ms=300_000, scope="public")},
 )
 # endregion
@@ -37,7 +38,7 @@ def quote_pass(
     days: Annotated[int, Field(ge=1, le=7)],
     party: Annotated[Party, Resolve(ask_party)],
 ) -> str:
-    """Quote the price of tram passes. Asks the user how many people are travelling."""
+    """Quote the price of tram passes. Asks the user for how many people."""
     return f"That comes to €{7 * days * party.people}."
 
 

@@ -3,6 +3,7 @@
 Run it with no arguments for stdio, or with a port number for Streamable HTTP.
 """
 
+# region server
 import sys
 from typing import Annotated
 
@@ -11,11 +12,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-# region server
-server = MCPServer("trams", version="1.0.0", instructions="Tram times for Lisbon.")
+server = MCPServer("trams", version="1.0.0")
 
 ROUTES = {"15": "Figueira to Belém", "28": "Graça to Estrela"}
-TIMES = {"15": ["08:10", "12:40", "18:10"], "28": ["07:30", "09:45", "21:15"]}
+TIMES = {"15": ["08:10", "18:10"], "28": ["07:30", "09:45", "21:15"]}
+CLOCK = "^([01][0-9]|2[0-3]):[0-5][0-9]$"
 # endregion
 
 
@@ -27,17 +28,15 @@ class Departure(BaseModel):
 
 @server.tool(annotations=ToolAnnotations(read_only_hint=True))
 def next_tram(
-    line: Annotated[str, Field(description="The line's number, such as 28")],
-    after: Annotated[
-        str, Field(description="24-hour time, HH:MM", pattern="^([01][0-9]|2[0-3]):[0-5][0-9]$")
-    ],
+    line: Annotated[str, Field(description="A line number, such as 28")],
+    after: Annotated[str, Field(description="24-hour HH:MM", pattern=CLOCK)],
 ) -> Departure:
-    """Find the first tram on a line that leaves at or after a given time."""
+    """Find the first tram on a line at or after a given time."""
     if line not in TIMES:
-        raise ToolError(f"There is no line {line}. Choose from {', '.join(TIMES)}.")
+        raise ToolError(f"No line {line}. Try {' or '.join(TIMES)}.")
     later = [time for time in TIMES[line] if time >= after]
     if not later:
-        raise ToolError(f"The last tram on line {line} leaves at {TIMES[line][-1]}.")
+        raise ToolError(f"The last one leaves at {TIMES[line][-1]}.")
     return Departure(route=ROUTES[line], leaves=later[0])
 
 
@@ -54,7 +53,7 @@ def lines() -> str:
 @server.prompt()
 def day_out(interest: str) -> str:
     """Plan a day in Lisbon by tram."""
-    return f"Plan a day in Lisbon for someone who loves {interest}. Check each tram's time."
+    return f"I love {interest}. Plan my day in Lisbon, with tram times."
 
 
 # endregion

@@ -10,8 +10,8 @@ ADDRESS = "paste the address here"
 
 async def main() -> None:
     async with Client(ADDRESS) as client:
-        weather = await client.call_tool("get_weather", {"location": "Lisbon"})
-        print(weather.data)
+        got = await client.call_tool("get_weather", {"location": "Lisbon"})
+        print(got.data)
 
 
 if __name__ == "__main__":
