@@ -13,7 +13,7 @@ from lessons.missions.consumer import MissionConsumer
 
 sockets: list[Any] = [
     path("ws/course/", cast(Any, authoring.Edits.as_asgi())),
-    path("missions/socket/<slug:id>", cast(Any, MissionConsumer.as_asgi())),
+    path("missions/socket/<str:id>", cast(Any, MissionConsumer.as_asgi())),
 ]
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
 from typing import Any
@@ -64,6 +65,8 @@ class MissionBench(Bench):
         self._background = Background()
         self._opening: asyncio.Task[None] | None = None
         self._grading: asyncio.Handle | None = None
+        #: The seconds that grading last took.
+        self._cost = 0.0
         self._kept: tuple[str, bool, int] | None = None
         super().__init__(visitor, key, trace, setup, **site)
         if not setup:
@@ -163,14 +166,19 @@ class MissionBench(Bench):
 
     def _grew(self, entry: Entry) -> None:
         super()._grew(entry)
-        self._grading = self._grading or asyncio.get_running_loop().call_soon(self._regrade)
+        # A long trace is graded less often, so that other learners are served in between.
+        loop = asyncio.get_running_loop()
+        self._grading = self._grading or loop.call_later(10 * self._cost, self._regrade)
 
     def _regrade(self) -> None:
         self._grading = None
         if self.closed or not self.attempt.opening:
             return
         if not self.won:
+            self.stage.grader.moments.by_seq()  # Not timed: each entry is read only once.
+            began = time.thread_time()
             self.grade = self.stage.grader.grade()
+            self._cost = time.thread_time() - began
             if self.grade.solved and not self.watching:
                 self.attempt.won = len(self.trace)
                 self.save()
@@ -215,6 +223,7 @@ class MissionBench(Bench):
         record.save()
 
     async def reset(self, *, watching: bool) -> None:
+        self._regrade()
         await in_database(
             lambda: Record.objects.restart(
                 self.visitor, self.mission, self.round, watching=watching
@@ -224,6 +233,7 @@ class MissionBench(Bench):
         self.changed()
 
     async def aclose(self) -> None:
+        self._regrade()
         self.closed = True
         await self.performer.stop()
         await super().aclose()

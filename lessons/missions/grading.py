@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any, Literal
 
 from lessons.missions.attempt import Attempt
-from lessons.missions.model import Check, Mission
+from lessons.missions.model import Check, Mission, Pattern
 from lessons.missions.moments import Moment, Moments
-from lessons.missions.patterns import could_fit, fits, references
+from lessons.missions.patterns import filled, fits, references, without_references
 from sandbox.wire import jsontext
 from sandbox.wire.exposure import exposure
 from sandbox.wire.trace import Trace
@@ -18,7 +18,7 @@ DIAGNOSIS = "mission:diagnosis"
 #: The topic of the note that says the scripted model has finished.
 MODEL_DONE = "model-done"
 #: How many of the earliest and of the latest ways to read a trace are followed up.
-MAX_READINGS = 50
+MAX_READINGS = 25
 
 #: A `never` check is `kept` until it is `broken`.
 State = Literal["met", "unmet", "kept", "broken"]
@@ -94,12 +94,14 @@ def _in_order(check: Check, moment: Moment, reading: Reading) -> bool:
     return all(name not in reading or moment.seq < reading[name].seq for name in check.before)
 
 
+def _fitting(moments: list[Moment], patterns: list[Pattern]) -> Iterator[Moment]:
+    return (m for m in moments if any(fits(m.facts, pattern) for pattern in patterns))
+
+
 def _matches(check: Check, moments: list[Moment], reading: Reading) -> Iterator[Moment]:
     named = {name: moment.facts for name, moment in reading.items()}
-    for moment in moments:
-        if _in_order(check, moment, reading) and any(
-            fits(moment.facts, pattern, named) for pattern in check.patterns
-        ):
+    for moment in _fitting(moments, list(filled(check.patterns, named))):
+        if _in_order(check, moment, reading):
             yield moment
 
 
@@ -152,10 +154,10 @@ class Grader:
         marks = list(self._marks(moments, given))
         if not (case := mission.case(attempt.secret)):
             return Grade(tuple(marks))
-        answer = next((m for m in moments if fits(m.facts, _ANSWER, {})), None)
+        answer = next(_fitting(moments, [_ANSWER]), None)
         earlier = [m for m in moments if answer is None or m.seq < answer.seq]
         signs = ({"server": case.server, **sign} for sign in case.evidence)
-        evident = all(any(fits(m.facts, sign, {}) for m in earlier) for sign in signs)
+        evident = all(any(_fitting(earlier, [sign])) for sign in signs)
         if answer is None:
             return Grade((*marks, Mark(_DIAGNOSED, "unmet")), evident)
         named = answer.facts["data"]["response"]
@@ -190,7 +192,7 @@ class Grader:
         #: Each named check's readings as they stood when it was met, before later checks thin them.
         everything = [given]
         for index, check in enumerate(checks):
-            likely = [m for m in moments if any(could_fit(m.facts, p) for p in check.patterns)]
+            likely = list(_fitting(moments, [*map(without_references, check.patterns)]))
             if check.never:
                 yield _never(check, likely, _distinct(everything, _names(check)))
                 continue

@@ -1,7 +1,8 @@
 """Whether a moment fits a pattern. Values mean what they do in an `expect`, and a little more."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from lessons.missions.model import Pattern
@@ -15,7 +16,7 @@ OPERATORS = ("exists", "contains", "not", "any", "at_least", "at_most")
 Named = Mapping[str, dict[str, Any]]
 
 
-class Unknown(Exception):
+class _Unknown(Exception):
     """A reference leads nowhere."""
 
 
@@ -32,7 +33,7 @@ def _filled(value: Any, named: Named) -> Any:
     def earlier(reference: re.Match[str]) -> Any:
         found = find(named.get(reference[1], {}), reference[2])
         if found is None:
-            raise Unknown
+            raise _Unknown
         return found
 
     if isinstance(value, dict):
@@ -69,25 +70,28 @@ def _holds(facts: dict[str, Any], dotted: str, wanted: Any) -> bool:
             return _says(found or "", wanted)
         case str() if dotted in ("findings", "server_findings", "copied_from"):
             return wanted in (found or ())
-        case str():
-            return bool(found == wanted)
+        case str() | int() | None if not isinstance(wanted, bool):
+            return bool(found == wanted) and not isinstance(found, bool)
         case False if "." not in dotted and dotted != "failure":
             return found is False
     lower = dotted.startswith("request_headers.")
     return disappointment(facts, dotted.lower() if lower else dotted, wanted) is None
 
 
-def fits(facts: dict[str, Any], pattern: Pattern, named: Named) -> bool:
+def fits(facts: dict[str, Any], pattern: Pattern) -> bool:
+    """For a pattern that has been `filled`."""
     # A pattern is about an event only if it says so.
     if ("event" in pattern) != ("event" in facts):
         return False
-    try:
-        return all(_holds(facts, path, _filled(value, named)) for path, value in pattern.items())
-    except Unknown:
-        return False
+    return all(_holds(facts, path, value) for path, value in pattern.items())
 
 
-def could_fit(facts: dict[str, Any], pattern: Pattern) -> bool:
-    """Whether it fits the part of the pattern that refers to no other moment."""
-    plain = {path: value for path, value in pattern.items() if "${" not in str(value)}
-    return fits(facts, plain, {})
+def filled(patterns: Iterable[Pattern], named: Named) -> Iterator[Pattern]:
+    """With the values that they refer to. One that refers to nothing can never be met."""
+    for pattern in patterns:
+        with suppress(_Unknown):
+            yield _filled(pattern, named)
+
+
+def without_references(pattern: Pattern) -> Pattern:
+    return {path: value for path, value in pattern.items() if not references(value)}

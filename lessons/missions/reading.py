@@ -99,8 +99,8 @@ def _mission(
     data: dict[str, Any], lines: Mapping[KeyPath, int], inline: Callable[[str], str]
 ) -> Mission:
     kind, hidden = _kind(data), _cases(data)
-    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", id := keys.text_at(data, "id")):
-        raise ScriptError("An `id` is lower-case words joined by hyphens.", ("id",))
+    if not re.fullmatch(r"[\w-]+", id := keys.text_at(data, "id")):
+        raise ScriptError("An `id` is letters and digits, in words joined by hyphens.", ("id",))
     servers = _servers(data, hidden)
     offered = {key: data[key] for key in data.keys() & {"capabilities"}}
     capabilities = read_step(offered | {"method": "tools/list"}, (), []).capabilities

@@ -6,6 +6,6 @@ app_name = "missions"
 
 urlpatterns = [
     path("", views.missions, name="list"),
-    path("<slug:id>/", views.mission, name="mission"),
-    path("<slug:id>/entry/", views.entry, name="entry"),
+    path("<str:id>/", views.mission, name="mission"),
+    path("<str:id>/entry/", views.entry, name="entry"),
 ]

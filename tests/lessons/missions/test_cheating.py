@@ -61,7 +61,8 @@ def test_the_same_traffic_in_the_sandbox_earns_nothing(site, learner):
     with learner.mission("turn-the-pages"):
         assert "0 of 3" in learner.heard
         learner.ask(listing, until="1 of 3")
-    assert stored.record(site, learner.cookie)["unmet"] == "Ask for the second page yourself"
+    stuck = stored.record(site, learner.cookie, lambda row: "second page" in row["unmet"])
+    assert stuck["solved"] is None
 
 
 def test_an_uploaded_trace_earns_nothing(site, learner):
@@ -162,7 +163,7 @@ def test_the_fault_shows_nowhere_but_on_the_wire(site, learner):
 
         learner.socket = mission_socket
         unveiled = learner.ask({"do": "diagnose", "case": secret}, until='class="flag')
-    sentence = {"retyped-id": "id was", "wrong-content-type": "a web page"}[secret]
+    sentence = {"retyped-id": "id was", "wrong-content-type": "sent a web page"}[secret]
     assert sentence in unveiled
     for words in (secret, cases.FAULTS[secret].title, sentence, 'class="flag', "/sandbox/rules/"):
         assert words not in seen

@@ -56,7 +56,7 @@ def test_the_page_gets_only_the_card(tmp_path):
     [
         ("hints:", "hint:", 11, "Did you mean `hints`?"),
         ("title: Greet\n", "", 3, "needs `title`"),
-        ("id: greet", "id: Greet me", 4, "lower-case words"),
+        ("id: greet", "id: Greet me", 4, "joined by hyphens"),
         ("title: Greet", "title: G\nkind: repare", 6, "Did you mean `repair`?"),
         ("title: Greet", "title: G\nkind: repair", 3, "needs `start`"),
         ("title: Greet", "title: G\nservers: [flihgts]", 6, "Did you mean `flights`?"),
