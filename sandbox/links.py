@@ -13,7 +13,7 @@ _ADDED_ON_SENDING = {"host", "content-length", "authorization"}
 
 def edit_url(trace: Trace) -> str:
     """Opens the trace's last request in the raw editor."""
-    sent = [message for message in trace.messages() if message.outbound and message.raw]
+    sent = [m for m in trace.messages() if m.outbound and m.raw and m.protocol == "mcp"]
     if not sent:
         return "/sandbox/"
     message = sent[-1]

@@ -121,9 +121,9 @@ def protected(endpoint: ASGIApp, *, scope: str, tool_scopes: Mapping[str, str]) 
         request = Request(connection, receive)
         site = await _site(request)
         if connection["path"].rstrip("/") == lab.RESOURCE_PATH:
-            await guard.serve(request, site, send)
+            responder, receive = await guard.admit(request, site)
         else:
-            response = await _answer(request, site, ledger, scope)
-            await response(connection, receive, send)
+            responder = await _answer(request, site, ledger, scope)
+        await responder(connection, receive, send)
 
     return app

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.types import ASGIApp, Send
+from starlette.types import ASGIApp, Receive
 
 from reference_server.authorization import lab
 from reference_server.authorization.ledger import BadToken, Ledger
@@ -17,7 +17,8 @@ from reference_server.kit.users import User, caller
 METADATA_PATH = f"/.well-known/oauth-protected-resource{lab.RESOURCE_PATH}"
 
 
-def _challenge(site: Site, status: int, scope: str, **problem: str) -> Response:
+def _challenge(site: Site, status: int, scope: str, error: str = "", text: str = "") -> Response:
+    problem = {"error": error, "error_description": text} if error else {}
     fields = {**problem, "resource_metadata": site.origin + METADATA_PATH, "scope": scope}
     header = "Bearer " + ", ".join(f'{name}="{value}"' for name, value in fields.items())
     headers = {"WWW-Authenticate": header}
@@ -32,28 +33,23 @@ class Guard:
     scope: str
     tool_scopes: Mapping[str, str]
 
-    async def serve(self, request: Request, site: Site, send: Send) -> None:
+    async def admit(self, request: Request, site: Site) -> tuple[ASGIApp, Receive]:
+        """Who answers the request, the endpoint or a challenge, and where its body now is."""
         receive, needed = request.receive, self.scope
-        if request.method == "POST":
-            body = await read_body(receive)
-            receive, needed = replay(body, receive), self._needed(body)
-        app = self._refusal(site, needed) or self.endpoint
-        await app(request.scope, receive, send)
-
-    def _refusal(self, site: Site, needed: str) -> Response | None:
-        """None if the caller's token will do. They are then known by the user that it names."""
         if not (token := caller.get().token):
-            return _challenge(site, 401, self.scope)  # RFC 6750: no token, so no error code.
+            return _challenge(site, 401, needed), receive  # RFC 6750: no token, so no error code.
         try:
             grant, scopes = self.ledger.verify(token, site.issuer, site.resource)
         except BadToken as bad:
-            text = str(bad)
-            return _challenge(site, 401, self.scope, error="invalid_token", error_description=text)
+            return _challenge(site, 401, needed, "invalid_token", str(bad)), receive
+        if request.method == "POST":
+            body = await read_body(receive)
+            receive, needed = replay(body, receive), self._needed(body)
         if needed not in scopes:
             text = f"This needs the scope {needed}."
-            return _challenge(site, 403, needed, error="insufficient_scope", error_description=text)
+            return _challenge(site, 403, needed, "insufficient_scope", text), receive
         caller.set(User(f"{grant.user}.{grant.application.browser}"))
-        return None
+        return self.endpoint, receive
 
     def _needed(self, body: bytes) -> str:
         """By the body, which is what will run. Older clients send no `Mcp-Name` header."""

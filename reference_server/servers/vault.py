@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated
 
+from mcp.server.caching import CacheHint
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import ToolAnnotations
 from pydantic import Field
@@ -16,7 +17,11 @@ from reference_server.kit.streamable import streamable_http
 from reference_server.kit.users import MAX_ITEMS, PerUser, caller
 
 server = ExampleServer(
-    "vault", title="Vault", instructions="The user's private notes. They are made up."
+    "vault",
+    title="Vault",
+    instructions="The user's private notes. They are made up.",
+    # A public result could be served from a shared cache, to callers who have no token.
+    cache_hints=dict.fromkeys(("server/discover", "tools/list"), CacheHint(ttl_ms=300_000)),
 )
 
 FIRST_NOTES = {"Passport": "X0000000, valid until 2031", "Hotel safe": "The code is 2718"}

@@ -81,6 +81,8 @@ class Host(Context):
                 task.cancel()
             await asyncio.wait(running)
         await asyncio.gather(*(client.aclose() for client in clients))
+        for client in clients:
+            client.sign_out()
 
     async def aclose(self) -> None:
         names = {client.server.name for client in (*self.clients.values(), *self._replaced)}

@@ -122,6 +122,7 @@ class Screen:
                     html = render("ask", ask=ask, form=ask.form({}))
                 elif isinstance(ask, StepAsk):
                     html = render("ask", ask=ask)
+                    self.selected = ask.latest_arrow(self.bench.trace)
                 else:
                     # The composer, just above, may be showing this very description.
                     shown = self.subject.definition if self.subject else None
@@ -169,7 +170,7 @@ class Screen:
         bench, latest = self.bench, self.bench.latest
         # While a question is open, it is the learner who is being waited for.
         asking = {ask.request.flow for ask in bench.asks.open.values()}
-        running = [each for each in bench.running.values() if each.flow.seq not in asking]
+        running = [op for op in bench.running.values() if op.slow and op.flow.seq not in asking]
         yield from self._region(
             "running", tuple(running), lambda: render("running", operations=running)
         )

@@ -14,6 +14,7 @@ from sandbox.host.requests import Refused
 from sandbox.panel.asks import Ask
 from sandbox.panel.posted import Posted
 from sandbox.wire import oauth
+from sandbox.wire.trace import Message, Trace
 
 #: The steps of the track, with the words of the button that takes each.
 TRACK = {
@@ -122,6 +123,11 @@ class StepAsk(Ask):
     @property
     def link_host(self) -> str:
         return urlsplit(self.request.url).netloc
+
+    def latest_arrow(self, trace: Trace) -> int:
+        """The response that led to this step, to be opened beside it."""
+        own = (each for each in reversed(trace.entries) if each.flow == self.request.flow)
+        return next(each.seq for each in own if isinstance(each, Message))
 
     def answer(self, posted: Posted) -> None:
         choice = Choice(

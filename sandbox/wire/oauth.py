@@ -8,9 +8,16 @@ from urllib.parse import parse_qsl
 
 from sandbox.wire import jsontext
 from sandbox.wire.trace import Message
-from sandbox.wire.values import mapping
+from sandbox.wire.values import mapping, string
 
 _CHALLENGE_PART = re.compile(r'([\w-]++)\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)"|([^\s,]*+))')
+_GISTS = {
+    "authorization_servers": "its issuer",
+    "token_endpoint": "endpoints",
+    "access_token": "token",
+    "client_id": "client id",
+    "code": "code",
+}
 _MAX_HEADER = 8192
 _SECURE = re.compile(r"https://|http://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?([/?]|$)", re.I)
 _DEFAULT_PORT = re.compile(r":(80|443)(?=/|$)")
@@ -39,7 +46,7 @@ SCOPE_CHALLENGE = Purpose(
 RESOURCE_METADATA = Purpose(
     "Protected Resource Metadata",
     "The MCP server gives its own address, and names the authorization servers that it trusts.",
-    "The host checks that address, so one server cannot collect tokens meant for another.",
+    "The host checks the server’s stated address, so it cannot collect tokens meant for another.",
 )
 SERVER_METADATA = Purpose(
     "Authorization server metadata",
@@ -54,12 +61,12 @@ REGISTRATION = Purpose(
 AUTHORIZATION = Purpose(
     "The authorization request",
     "The user’s browser brings the host’s request: these scopes, for this one resource.",
-    "It holds only the hash of the PKCE verifier, so whoever reads it still cannot use the code.",
+    "Only the PKCE verifier’s hash is sent, so whoever reads the request cannot use the code.",
 )
 CONSENT = Purpose(
     "Consent",
     "The user signs in and decides. The redirect back carries a code, the state and the issuer.",
-    "The host never sees the password. State stops a forged response, and iss a mix-up of servers.",
+    "The host never sees a password. It checks state against forgery, and iss against a mix-up.",
 )
 CALLBACK = Purpose("The callback", CONSENT.does, CONSENT.prevents)
 TOKEN = Purpose(
@@ -142,6 +149,17 @@ def challenge(response: Message) -> dict[str, str]:
     header = (response.http.get("www-authenticate") if response.http else None) or ""
     found = _CHALLENGE_PART.findall(header[:_MAX_HEADER])
     return {name.lower(): quoted or bare for name, quoted, bare in found}
+
+
+def gist_of(response: Message) -> str:
+    """In a word or two, what a response of the flow brings."""
+    body, head = mapping(response.json), response.http
+    returned = query_of(head.get("location") or "") if head else {}
+    if error := returned.get("error") or string(body, "error"):
+        return error
+    if head and head.status == 200 and head.media_type == "text/html":
+        return "sign-in page"
+    return next((gist for name, gist in _GISTS.items() if name in body or name in returned), "")
 
 
 def bearer_token(request: Message) -> str:

@@ -178,7 +178,8 @@ class Journey:
             "scopes": list(tokens.scopes),
             "resource": tokens.resource,
             "registration": _KINDS[tokens.client.kind] if tokens.client else None,
-            "claims": self._progress.claims,
+            # Traces get shared, and a real token's claims may name a real person.
+            "claims": self._progress.claims if self._server.sign_in else {},
         }
         verb = {"token": "Got a token", "step-up": "Stepped up", "refresh": "Refreshed the token"}
         self._outing.note(event, f"{verb[event]}: {' '.join(tokens.scopes) or 'no scope'}", **facts)
@@ -187,6 +188,8 @@ class Journey:
 def _refusal(error: OAuthError) -> Refusal:
     # The SDK's advice is about its own settings, which nobody here can change.
     sentence = ". ".join(part for part in str(error).split(". ") if "ServerSettings" not in part)
+    if error.reason == "insecure_server_url":
+        sentence += ". OAuth needs https or localhost, for the server and for this site"
     said = f" The server says: “{error.description[:300]}”" if error.description else ""
     answered = error.response is not None or error.error_code
     return Refusal(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
 
-from sandbox.wire import jsontext
+from sandbox.wire import jsontext, oauth
 from sandbox.wire.diagram.text import one_line
 from sandbox.wire.protocol import ERROR_NAMES
 from sandbox.wire.trace import Message
@@ -55,11 +55,12 @@ def label(message: Message) -> Label:
             return Label("result", outcome and f"· {outcome}", refused or outcome == "isError")
         case "error" if "code" in message.error or not refused:
             return Label(f"error {_shown(message.error.get('code'), 16)}".strip(), failed=True)
+    gist = _shown(oauth.gist_of(message), 32) if message.protocol == "oauth" else ""
     if refused:
-        return Label("error", f"· {_status(status)}", failed=True)
+        return Label("error", f"· {status} {gist}" if gist else f"· {_status(status)}", failed=True)
     if message.http and (message.protocol == "oauth" or not message.raw or 300 <= status < 400):
         if not message.outbound:
-            return Label(_status(status))
+            return Label(_status(status), gist and f"· {gist}")
         # The query is left out: it is long, and may hold a code or a token.
         path = message.http.url.partition("?")[0].split("://", 1)[-1].partition("/")[2]
         return Label(_shown(message.http.method, 16) or "HTTP", _shown(f"/{path}"))

@@ -141,7 +141,9 @@ class Authorization:
                 request
             )
             token = oauth.bearer_token(request)
-            if challenge.get("error") == "insufficient_scope" and token in self.tokens:
+            if message.http.status == 401:
+                self.step_ups.clear()  # The client is starting again from nothing.
+            elif challenge.get("error") == "insufficient_scope" and token in self.tokens:
                 needed = [*self.asked_for.get(token, ()), *challenge.get("scope", "").split()]
                 self.step_ups[self.tokens[token].resource] = needed
 
@@ -160,8 +162,9 @@ class Authorization:
             for name in oauth.ENDPOINTS:
                 self.issuers[oauth.endpoint(string(issuer.metadata, name))] = issuer
         elif request := self.success(message, oauth.REGISTRATION):
-            if registrar := self.issuers.get(url_of(request)):
-                self.clients[string(message.json, "client_id")] = (registrar.name, message.json)
+            client_id = string(message.json, "client_id")
+            if client_id and (registrar := self.issuers.get(url_of(request))):
+                self.clients[client_id] = (registrar.name, message.json)
         elif request := self.success(message, oauth.TOKEN, oauth.REFRESH):
             self._learn_token(oauth.parameters(request), message)
 

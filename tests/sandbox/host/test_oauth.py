@@ -7,6 +7,7 @@ import sys
 from dataclasses import replace
 
 import httpx
+import jwt
 import pytest
 import yaml
 
@@ -15,13 +16,16 @@ from sandbox.host.host import Request
 from sandbox.host.oauth import policy
 from sandbox.host.oauth.guide import Choice, Identity
 from sandbox.host.oauth.spoils import SPOILS
-from sandbox.host.servers import HttpServer, typed
+from sandbox.host.probe import probe
+from sandbox.host.servers import HttpServer, bundled, typed
+from sandbox.links import edit_url
 from sandbox.wire import oauth
 from sandbox.wire.exports import to_har
 from sandbox.wire.lint import lint
 from sandbox.wire.logs import read_log
 from sandbox.wire.masking import masked_trace
 from tests.sandbox.host.support import call, events, fake_http, http, result, text_of
+from tests.site import Site
 
 pytestmark = pytest.mark.anyio
 
@@ -126,6 +130,7 @@ async def test_each_spoil_is_refused_and_the_next_request_recovers(
 async def test_a_code_from_the_wrong_issuer_is_sent_nowhere(play, host):
     await play("- {method: tools/list, spoil: wrong-issuer, expect: {failure: true}}")
     assert oauth.TOKEN not in map(oauth.step_of, host.trace.messages())
+    assert edit_url(host.trace).startswith("/sandbox/?server=vault&")
 
 
 def test_a_spoil_needs_the_whole_flow():
@@ -149,6 +154,33 @@ async def test_a_token_follows_neither_a_name_nor_a_change_of_user(host, make, f
     fake.respond = lambda request: http(401)
     await host.request(READ)
     assert [dict(each.headers).get("Authorization") for each in fake.received] == [None]
+
+
+async def test_removing_a_server_forgets_its_token(host, make):
+    host.add(make("vault"))
+    await host.request(READ)
+    await host.remove("vault")
+    assert host.authoriser.held == {}
+
+
+async def test_a_probe_of_the_vault_signs_in_once_and_finds_no_fault(host, make):
+    host.add(make("vault"))
+    await probe(host, "vault")
+    assert story(host) == ["token"]
+    assert [each.message for each in lint(host.trace) if each.party == "server"] == []
+
+
+async def test_behind_a_proxy_the_host_stays_on_loopback(host, tmp_path):
+    public = "https://lab.example"
+    with Site(tmp_path / "data", env={"WIRELAB_PUBLIC_URL": public}) as site:
+        base_url = f"http://127.0.0.1:{site.port}"
+        host.add(bundled("vault", base_url=base_url, user="alice.x"))
+        assert "Saved" in text_of(await host.request(SAVE))
+        async with httpx.AsyncClient(trust_env=False) as browser:
+            document = (await browser.get(f"{base_url}/sandbox/oauth/client.json")).json()
+    assert lint(host.trace) == []
+    assert document["client_id"] == f"{public}/sandbox/oauth/client.json"
+    assert document["redirect_uris"] == [f"{public}/sandbox/oauth/cimd/callback"]
 
 
 async def test_no_secret_survives_masking_or_reaches_a_log(play, host, caplog):
@@ -242,6 +274,13 @@ async def test_the_owner_is_told_when_their_server_accepts_a_spoiled_token(host,
     assert (await host.request(LIST)).result
     assert story(host) == ["spoil", "token", "accepted"]
     assert "bad-token-accepted" in [each.rule.id for each in lint(host.trace)]
+
+
+async def test_a_real_tokens_claims_stay_out_of_a_shared_trace(host, own):
+    token = jwt.encode({"email": "someone@mail.example"}, "k" * 32)
+    own.pages["/token"] = http(200, {"access_token": token})
+    assert (await host.request(LIST)).result
+    assert "someone" not in to_har(host.trace) and token not in to_har(host.trace)
 
 
 async def test_a_server_that_refuses_every_token_is_asked_once(host, own):
