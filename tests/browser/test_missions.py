@@ -109,6 +109,24 @@ def test_defend_after_a_leak_and_a_reset(site, page):
     solved(page)
 
 
+def test_a_token_is_got_and_stepped_up_in_the_stepper(site, page):
+    def authorise():
+        press(page, "Run the rest")
+        press(page, "Allow")
+
+    page.goto(f"{site.url}/missions/step-up/")
+    press(page, "Send")
+    authorise()
+    expect(page.locator("#mission-score")).to_contain_text("3 of 5")
+    page.locator("#offers").get_by_text("save_note").click()
+    page.get_by_label("title", exact=True).fill("Packing")
+    page.get_by_label("text", exact=True).fill("Shoes")
+    press(page, "Send")
+    press(page, "Allow")
+    authorise()
+    solved(page)
+
+
 def test_the_solution_plays_a_step_at_a_time(site, page):
     page.goto(f"{site.url}/missions/turn-the-pages/")
     press(page, "Solution")
