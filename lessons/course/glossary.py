@@ -40,8 +40,10 @@ def read(nodes: list[Node], writer: PageWriter) -> Iterator[Term]:
 def _pattern(use: str) -> str:
     """Capitals are kept to, so that MUST is not found in "must"."""
     words = r"\s+".join(map(re.escape, use.split()))
-    plural = f"{words[:-1]}(?:y|ies)" if use.endswith("y") else f"{words}(?:e?s)?"
-    return plural if use.isupper() else f"(?i:{plural})"
+    # After "a", an ending makes a verb: "copy A handles it".
+    if not use.lower().startswith(("a ", "an ")):
+        words = f"{words[:-1]}(?:y|ies)" if use.endswith("y") else f"{words}(?:e?s)?"
+    return words if use.isupper() else f"(?i:{words})"
 
 
 class Glossary:

@@ -1,9 +1,9 @@
 """Sections in an FTS5 table in memory, which is filled by the first search and follows edits."""
 
+import math
 import sqlite3
 import threading
 from collections import Counter
-from contextlib import closing
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
@@ -19,7 +19,7 @@ _TABLE = """CREATE VIRTUAL TABLE sections USING fts5(
     heading, text, definition, tokenize='ascii', prefix='2 3'
 )"""
 # A glossary's entries are so short that a passing mention in one would outrank whole lessons.
-_RANKED = "SELECT rowid FROM sections WHERE sections MATCH ? ORDER BY bm25(sections, 12, 1, 0.3)"
+_SCORES = "SELECT rowid, -bm25(sections, 12, 1, 0.3) FROM sections WHERE sections MATCH ?"
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Hit:
 @dataclass(frozen=True)
 class _Row:
     slug: str
+    in_lesson: bool
     section: Section
     folded: str
 
@@ -56,21 +57,28 @@ class Index:
             hits = self._hits(query)
             return hits if hits or not query.literals else self._hits(replace(query, exact=False))
 
+    def _ranked(self, query: Query) -> list[_Row]:
+        matches = self._database.execute(_SCORES, [query.expression])
+        found = [(self._rows[id], score) for id, score in matches]
+        for literal in query.literals:
+            found = [(row, score) for row, score in found if literal in row.folded]
+        # A lesson that keeps returning to the words is about them; a reference page lists all.
+        mentions = Counter(row.slug for row, _ in found if row.in_lesson)
+        found.sort(key=lambda each: -each[1] * (1 + math.log(mentions[each[0].slug] or 1) / 5))
+        return [row for row, _ in found]
+
     def _hits(self, query: Query) -> list[Hit]:
         hits: list[Hit] = []
         taken: Counter[str] = Counter()
-        with closing(self._database.execute(_RANKED, [query.expression])) as ranked:
-            for row in (self._rows[id] for (id,) in ranked):
-                if len(hits) == MAX_HITS:
-                    break
-                as_typed = all(literal in row.folded for literal in query.literals)
-                if as_typed and taken[row.slug] < MAX_HITS_A_PAGE:
-                    taken[row.slug] += 1
-                    page, section = self._course.pages[row.slug], row.section
-                    url = page.url + (f"#{quote(section.anchor)}" if section.anchor else "")
-                    hits.append(
-                        Hit(page, url, query.marked(section.heading), query.excerpt(section.text))
-                    )
+        for row in self._ranked(query):
+            taken[row.slug] += 1
+            if taken[row.slug] <= MAX_HITS_A_PAGE:
+                page, section = self._course.pages[row.slug], row.section
+                url = page.url + (f"#{quote(section.anchor)}" if section.anchor else "")
+                heading, excerpt = query.marked(section.heading), query.excerpt(section.text)
+                hits.append(Hit(page, url, heading, excerpt))
+            if len(hits) == MAX_HITS:
+                break
         return hits
 
     def _follow(self, course: Course) -> None:
@@ -92,4 +100,4 @@ class Index:
         heading, text = (" ".join(stems(each)) for each in folded)
         columns = (heading, "", text) if page.reference == "glossary" else (heading, text, "")
         added = self._database.execute("INSERT INTO sections VALUES (?, ?, ?)", columns)
-        self._rows[added.lastrowid] = _Row(page.slug, section, " ".join(folded))
+        self._rows[added.lastrowid] = _Row(page.slug, not page.reference, section, " ".join(folded))

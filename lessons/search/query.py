@@ -49,7 +49,7 @@ class Query:
     @classmethod
     def of(cls, typed: str) -> "Query":
         words = _WORD.findall(fold(unicodedata.normalize("NFC", typed)))
-        return cls(tuple(word for word in words if stems(word)))
+        return cls(tuple(dict.fromkeys(filter(stems, words))))
 
     @property
     def expression(self) -> str:

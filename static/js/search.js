@@ -51,6 +51,8 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
   if (!target.matches(".found")) return;
   const finder = target.closest(".finder");
   target.scrollTop = 0;
+  // A quick ↓ may have landed on a result that has just been replaced.
+  if (document.activeElement === document.body) (target.querySelector("a") ?? finder.querySelector("input")).focus();
   finder.querySelector("[role=status]").textContent = target.querySelector(".found-count").textContent;
   // On the page of its own, Back should return to these results.
   if (!finder.matches("dialog")) history.replaceState(null, "", `?${new URLSearchParams(new FormData(finder.querySelector("form")))}`);

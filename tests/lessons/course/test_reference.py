@@ -49,6 +49,7 @@ def linked(root, text):
     [
         ("Capabilities, a capability", "[Capabilities→capability], a capability"),
         ("We handle a\nhandle", "We handle a [handle→handle]"),
+        ("Copy A handles it", "Copy A handles it"),
         ("Two **handles**, a handle", "Two [handles→handle], a handle"),
         ("One capability handle", "One [capability handle→handle]"),
         ("You must, it MUST", "You must, it [MUST→must]"),
