@@ -1,6 +1,6 @@
 from django.urls import path
 
-from lessons.views import home, lesson, quiz, reference, search
+from lessons.views import home, lesson, quiz, record, reference, search
 
 app_name = "lessons"
 
@@ -13,6 +13,7 @@ urlpatterns = [
     path("reference/", reference.contents, name="reference"),
     path("reference/<str:slug>/", lesson.lesson),
     path("reference/<str:slug>/exchanges/<str:exchange_id>/", lesson.exchange),
+    path("record/", record.record, name="record"),
     path("search/", search.search, name="search"),
     path("course-files/<path:name>", lesson.course_file, name="file"),
 ]

@@ -64,6 +64,8 @@ INSTALLED_APPS = [
     "wirelab",  # First, so that its `runserver` replaces the one in staticfiles.
     "lessons",
     "lessons.missions",
+    "lessons.review",
+    "lessons.exam",
     "sandbox",
     "learners",
     "django.contrib.staticfiles",
@@ -128,6 +130,6 @@ LOGGING = {
     "disable_existing_loggers": False,
     "handlers": {"console": {"class": "logging.StreamHandler"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    # A 404 or a refused form is the visitor's news, not the operator's.
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    # A 404, or a message broken on purpose, is the visitor's news and not the operator's.
+    "loggers": {name: {"handlers": [], "level": "ERROR"} for name in ("django", "mcp")},
 }

@@ -8,5 +8,7 @@ urlpatterns = [
     path("owner/<str:token>", become_owner, name="owner"),
     path("sandbox/", include("sandbox.urls")),
     path("missions/", include("lessons.missions.urls")),
+    path("review/", include("lessons.review.urls")),
+    path("exam/", include("lessons.exam.urls")),
     path("", include("lessons.urls")),
 ]

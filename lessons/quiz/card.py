@@ -1,7 +1,7 @@
 """What the page shows of a question. Whatever has not been earned is left out here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from lessons.course.model import Option
@@ -33,6 +33,8 @@ class Card:
     explanation_html: str = ""
     #: The accepted answer, or the steps in order as HTML, once it is due.
     key: Sequence[str] = ()
+    #: It takes no further answer.
+    closed: bool = False
 
 
 def _nudge(paper: Paper, chosen: Sequence[str]) -> str:
@@ -62,9 +64,34 @@ def _rows(paper: Paper, chosen: Sequence[str], solved: bool = False) -> list[Row
     return [_row(paper, option, chosen, solved) for option in options]
 
 
-def unanswered(paper: Paper, order: Sequence[str] = ()) -> Card:
-    """`order` is how far the learner has got with arranging the options."""
-    return Card(_rows(paper, order))
+def _typed(paper: Paper, chosen: Sequence[str]) -> str:
+    return "".join(chosen) if paper.question.kind == "short" else ""
+
+
+def _key(paper: Paper) -> Sequence[str]:
+    """For the kinds whose rows can't show it."""
+    question = paper.question
+    if question.kind == "order":
+        return [option.html for option in question.options]
+    return question.answers[:1]
+
+
+def unanswered(paper: Paper, chosen: Sequence[str] = ()) -> Card:
+    """`chosen` is how far the learner has got, with nothing said about it."""
+    rows = [replace(row, verdict="", explanation_html="") for row in _rows(paper, chosen)]
+    return Card(rows, _typed(paper, chosen))
+
+
+def explained(paper: Paper, chosen: Sequence[str], correct: bool) -> Card:
+    """Everything, for a question that allows no further try."""
+    return Card(
+        _rows(paper, chosen, solved=True),
+        _typed(paper, chosen),
+        "right" if correct else "wrong",
+        explanation_html=paper.question.explanation_html,
+        key=() if correct else _key(paper),
+        closed=True,
+    )
 
 
 def answered(paper: Paper, attempt: Attempt, tries: int) -> Card:
@@ -76,11 +103,9 @@ def answered(paper: Paper, attempt: Attempt, tries: int) -> Card:
         # The question was edited after it was solved, and stays solved.
         right = [o.id for o in question.options if o.correct or question.kind == "order"]
         chosen = right or question.answers
-    rows = _rows(paper, chosen, attempt.correct)
-    typed = chosen[0] if question.kind == "short" else ""
     if attempt.correct:
-        return Card(rows, typed, "right", explanation_html=question.explanation_html)
-    key: Sequence[str] = ()
-    if tries >= MISSES_BEFORE_KEY and question.kind in ("short", "order"):
-        key = question.answers[:1] or [option.html for option in question.options]
-    return Card(rows, typed, "wrong", _nudge(paper, chosen), key=key)
+        return explained(paper, chosen, correct=True)
+    key = _key(paper) if tries >= MISSES_BEFORE_KEY else ()
+    return Card(
+        _rows(paper, chosen), _typed(paper, chosen), "wrong", _nudge(paper, chosen), key=key
+    )

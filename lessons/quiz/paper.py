@@ -8,6 +8,9 @@ from functools import cached_property
 from django.utils.crypto import salted_hmac
 
 from lessons.course.model import Option, Question
+from sandbox.host.scripted import request_of
+from sandbox.host.steps import Step
+from sandbox.wire import jsontext
 
 MAX_ANSWER_LENGTH = 500
 
@@ -21,11 +24,23 @@ def seal(*parts: object) -> str:
     return salted_hmac("lessons.quiz", repr(parts), algorithm="sha256").hexdigest()[:16]
 
 
+def moved(order: Sequence[str], up: str, down: str) -> list[str]:
+    """What an ordering question's buttons do when there is no script to do it."""
+    order = list(order)
+    if (token := up or down) in order:
+        place = order.index(token) + (-1 if up else 1)
+        order.remove(token)
+        order.insert(max(place, 0), token)
+    return order
+
+
 @dataclass(frozen=True)
 class Paper:
     question: Question
     #: Whose paper it is, and on which occasion. It decides the shuffle and the tokens.
     seed: str
+
+    max_length = MAX_ANSWER_LENGTH
 
     @cached_property
     def version(self) -> str:
@@ -49,6 +64,16 @@ class Paper:
             order = dice.sample(written, len(written))
             if question.kind != "order" or order != written or len(order) < 2:
                 return tuple(question.options[position] for position in order)
+
+    @property
+    def requests(self) -> list[tuple[Step, str]]:
+        """Each step with its JSON as written. A recorded request could repeat an earlier result."""
+        bodies = []
+        for step in self.question.exchange.steps if self.question.exchange else ():
+            params = request_of(step).params
+            body = {"method": step.method} | ({"params": params} if params else {}) | step.envelope
+            bodies.append((step, jsontext.dumps(body)))
+        return bodies
 
     def token(self, option: Option) -> str:
         """What stands for an option in the form."""

@@ -10,6 +10,7 @@ from lessons import authoring, outline
 from lessons.course import library
 from lessons.course.model import Exchange
 from lessons.models import Progress
+from lessons.views import desk
 from lessons.views.live import Live, respond
 from sandbox.host.steps import Step
 
@@ -34,8 +35,7 @@ def _page(request: HttpRequest, hero: Live) -> HttpResponse:
         "course": course,
         "hero": hero.html(request),
         "upcoming": upcoming,
-        "begun": bool(standing.rounds)
-        and any(each.id in standing.rounds for each in course.lessons),
+        "desk": desk.build(course, standing, upcoming),
         "done": sum(lesson.id in standing.learned for lesson in course.lessons),
         "minutes": sum(lesson.minutes for lesson in course.lessons),
         "map": outline.course_map(course, standing.learned, upcoming),

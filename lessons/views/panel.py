@@ -10,12 +10,9 @@ from django.http import HttpRequest
 from lessons.course.model import Course, Question
 from lessons.models import Standing
 from lessons.quiz import card
-from lessons.quiz.paper import MAX_ANSWER_LENGTH, Unanswered, seal
+from lessons.quiz.paper import Unanswered, seal
 from lessons.quiz.sitting import Sitting
 from lessons.views.live import PATIENCE, Live
-from sandbox.host.scripted import request_of
-from sandbox.host.steps import Step
-from sandbox.wire import jsontext
 
 #: Why what was sent was not graded. Addresses carry the name, so that they can't carry other words.
 NOTICES = {
@@ -38,16 +35,6 @@ def prediction(sitting: Sitting, question: Question) -> Live | None:
     return replace(live, url=f"{live.url}?{urlencode({'question': question.id})}")
 
 
-def _requests(question: Question) -> list[tuple[Step, str]]:
-    """Each step with its JSON as written. A recorded request could repeat an earlier result."""
-    bodies = []
-    for step in question.exchange.steps if question.exchange else ():
-        params = request_of(step).params
-        body = {"method": step.method} | ({"params": params} if params else {}) | step.envelope
-        bodies.append((step, jsontext.dumps(body)))
-    return bodies
-
-
 def _card(request: HttpRequest, sitting: Sitting, question: Question) -> card.Card:
     paper, tries = sitting.paper(question), sitting.tries(question)
     if "order" in request.GET and question.kind == "order" and not sitting.solved(question):
@@ -68,12 +55,10 @@ def _asking(
         "question": question,
         "number": sitting.lesson.questions.index(question) + 1,
         "steps": steps,
-        "version": version,
         "card": shown,
-        "requests": _requests(question),
+        "paper": sitting.paper(question),
         "result": live.html(request) if live else "",
         "next": sitting.next_question(after=question),
-        "max_length": MAX_ANSWER_LENGTH,
         # While this stays the same, a live update leaves the learner's half-made answer alone.
         "edition": seal(version, shown, steps),
     }

@@ -11,7 +11,7 @@ from learners.identity import visitor_of
 from lessons import outline, recordings
 from lessons.course import library
 from lessons.models import Progress
-from lessons.quiz.paper import Unanswered
+from lessons.quiz.paper import Unanswered, moved
 from lessons.quiz.sitting import Sitting
 from lessons.views import panel
 from lessons.views.lesson import find
@@ -19,15 +19,6 @@ from lessons.views.live import RUNS, base_url, by_htmx
 from sandbox.throttle import Throttle
 
 ANSWERS = Throttle(per_minute=240)
-
-
-def _moved(order: list[str], up: str, down: str) -> list[str]:
-    """What an ordering question's buttons do when there is no script to do it."""
-    if (token := up or down) in order:
-        place = order.index(token) + (-1 if up else 1)
-        order.remove(token)
-        order.insert(max(place, 0), token)
-    return order
 
 
 def _answer(request: HttpRequest, sitting: Sitting) -> dict[str, Any]:
@@ -46,7 +37,7 @@ def _answer(request: HttpRequest, sitting: Sitting) -> dict[str, Any]:
     except Unanswered:
         return here | {"notice": "blank"}
     if "up" in form or "down" in form:
-        return {**here, "order": _moved(values, form.get("up", ""), form.get("down", ""))}
+        return {**here, "order": moved(values, form.get("up", ""), form.get("down", ""))}
     if not ANSWERS.allow(sitting.visitor.id):
         return here | {"notice": "hurried"}
     if sitting.answer(question, chosen) and question.exchange and RUNS.allow(sitting.visitor.id):

@@ -11,6 +11,7 @@ function move(button) {
   const name = step.querySelector(".option-text").textContent;
   const place = [...steps].indexOf(step) + 1;
   document.getElementById("announcer").textContent = `${name}: now ${place} of ${steps.length}.`;
+  step.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 function show(link) {
