@@ -29,7 +29,8 @@ class Inspection:
 
     @property
     def purpose(self) -> oauth.Purpose | None:
-        return self.message and oauth.purpose_of(self.message, self.trace.request_of(self.entry))
+        message = self.message
+        return oauth.purpose_of(message, self.trace.request_of(message)) if message else None
 
     @property
     def start_line(self) -> str:

@@ -7,7 +7,7 @@ from sandbox.wire.lint.context import Seen
 from sandbox.wire.lint.rule import Faults, Topic
 from sandbox.wire.values import array, show, string
 
-TOPIC = Topic("Authorization: getting a token", lesson="authorization")
+TOPIC = Topic("Authorization: getting a token", lesson="getting-a-token")
 rule = TOPIC.rule
 
 _PAGE = "basic/authorization"

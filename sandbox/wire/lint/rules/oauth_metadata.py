@@ -8,7 +8,7 @@ from sandbox.wire.lint.context import Seen
 from sandbox.wire.lint.rule import Faults, Topic
 from sandbox.wire.values import array, show, string
 
-TOPIC = Topic("Authorization: discovery and registration", lesson="authorization")
+TOPIC = Topic("Authorization: discovery and registration", lesson="authorization-discovery")
 rule = TOPIC.rule
 
 _DISCOVERY = "basic/authorization/authorization-server-discovery"

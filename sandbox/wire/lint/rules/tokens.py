@@ -7,7 +7,7 @@ from sandbox.wire.lint.rule import ANYTHING, Faults, Topic
 from sandbox.wire.trace import Message
 from sandbox.wire.values import array, show
 
-TOPIC = Topic("Tokens and challenges", lesson="authorization")
+TOPIC = Topic("Tokens and challenges", lesson="audience-and-scopes")
 rule = TOPIC.rule
 
 _PAGE = "basic/authorization"

@@ -15,6 +15,7 @@ from mcp.server.mcpserver import MCPServer
 
 from sandbox.wire import oauth
 from sandbox.wire.lint import lint
+from sandbox.wire.lint.rules import oauth_flow, oauth_metadata, tokens
 from sandbox.wire.logs import read_log
 
 pytestmark = pytest.mark.anyio
@@ -83,5 +84,6 @@ async def test_only_the_missing_iss_is_remarked_on(mode):
     trace = read_log(json.dumps({"log": {"entries": entries}}).encode())
     steps = {oauth.step_of(each) for each in trace.messages()}
     assert steps >= {oauth.REGISTRATION, oauth.AUTHORIZATION, oauth.TOKEN, oauth.REFRESH}
-    found = [each for each in lint(trace) if each.rule.lesson == "authorization"]
+    rules = [rule for module in (tokens, oauth_metadata, oauth_flow) for rule in module.TOPIC.rules]
+    found = [each for each in lint(trace) if each.rule in rules]
     assert [(each.rule.id, each.level) for each in found] == [("missing-iss", "advice")]
