@@ -148,7 +148,13 @@ class ExampleServer(MCPServer[Any]):
                 if self.lowlevel.get_request_handler(_LISTEN_FILTERS.get(kind, "tools/list"))
             }
             ctx = replace(ctx, params={**params, "notifications": kept})
-        result = await call_next(ctx)
+        try:
+            result = await call_next(ctx)
+        except ValidationError as error:
+            # The SDK would say "Invalid request parameters", and not which.
+            first = error.errors()[0]
+            where = ".".join(map(str, first["loc"]))[:100]
+            raise MCPError(INVALID_PARAMS, f"Invalid params: {where}: {first['msg']}") from None
         if ctx.method == "resources/read" and isinstance(result, dict) and "ttlMs" in result:
             for prefix, hint in self._read_hints.items():
                 if params["uri"].startswith(prefix):

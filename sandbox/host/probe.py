@@ -125,7 +125,9 @@ class _Probe:
         server = self.report.server
         flow = Flow(self.host.trace, server)
         outcome = await self.host.connect(server, flow)
-        if not outcome.failure and self.client.session.era == "modern" and not flow.last:
+        # A child that was slow to start last answered `initialize`, which says little about it.
+        discovered = flow.last and flow.last.request.method == "server/discover"
+        if not outcome.failure and self.client.session.era == "modern" and not discovered:
             outcome = await self.host.request(Request(server, "server/discover"), flow)
         era = self.client.detected
         if outcome.failure or era is None:
@@ -187,9 +189,12 @@ async def probe(
             run.note(f"tools/call {tool}", outcome, problem=bool(outcome.failure))
         await run.send_negatives()
         report.info = host.knowledge[server].info
-        report.findings = [
-            finding
-            for finding in lint(host.trace)
-            if finding.party == "server" and host.trace[finding.seq].flow in run.flows
-        ]
+        # A fault that comes back on every page of a list is one piece of news.
+        firsts: dict[str, Finding] = {}
+        for finding in lint(host.trace):
+            if finding.party == "server" and host.trace[finding.seq].flow in run.flows:
+                request = host.trace.request_of(host.trace[finding.seq])
+                paging = request and request.method in LISTS and "cursor" in request.params
+                firsts.setdefault(finding.message + ("" if paging else str(finding.seq)), finding)
+        report.findings = list(firsts.values())
     return report

@@ -15,7 +15,8 @@ _MODERN_PAIRS = ((404, protocol.METHOD_NOT_FOUND), (400, protocol.INVALID_PARAMS
 _SAYS_NOTHING = (401, 403, 407, 408, 413, 429, 431)
 
 _ADVICE = {
-    403: "The server refuses this caller. Check the token's scopes and the Origin header.",
+    403: "The server refuses this caller. Check the Origin header and, if it wants a token, "
+    "the token's scopes.",
     404: "There is no MCP endpoint at this path. Check the address, which often ends in /mcp.",
     405: "The address does not take this HTTP method. An MCP endpoint takes POST.",
     406: "Accept must list both application/json and text/event-stream.",

@@ -33,7 +33,10 @@ def recorded_trace(
     if isinstance(request, ASGIRequest):
         urls = (own_url(request.scope), public_url(request.get_host()))
     rows = Rows(trace.entries)
-    last = max((message.seq for message in trace.messages()), default=0)
+    # A session's closing DELETE comes later than the answer that the reader is after.
+    last = max(
+        ((message.kind != "empty", message.seq) for message in trace.messages()), default=(0, 0)
+    )[1]
     flagged = (seq for seq, row in rows.by_seq.items() if row.findings)
     return {
         "head": rows.head,

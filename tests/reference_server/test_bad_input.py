@@ -64,3 +64,11 @@ async def test_legacy_requests(connect, http, caplog, name):
         assert '"jsonrpc"' in response.text
         assert "-32603" not in response.text, message
     assert not [record for record in caplog.records if record.exc_info]
+
+
+async def test_malformed_params_are_named(connect):
+    user = connect("demo")
+    message = request("tools/call", name="greet", arguments=[])
+    reply = await user.http.post(user.path, json=message, headers=user.headers(message))
+    assert reply.json()["error"]["code"] == -32602
+    assert "arguments" in reply.json()["error"]["message"]

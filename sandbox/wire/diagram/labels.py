@@ -19,6 +19,8 @@ _LISTS = {
     "messages": "message",
     "roots": "root",
 }
+#: What a repeated request is called, by the parameter that carries it on.
+_REPEATS = {"cursor": "page", "taskId": "poll", "requestState": "round", "inputResponses": "round"}
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,9 @@ def label(message: Message) -> Label:
     gist = _shown(oauth.gist_of(message), 32) if message.protocol == "oauth" else ""
     if refused:
         return Label("error", f"· {status} {gist}" if gist else f"· {_status(status)}", failed=True)
-    if message.http and (message.protocol == "oauth" or not message.raw or 300 <= status < 400):
+    # A receipt's body, such as the old transport's "Accepted", is not meant as a message.
+    only_a_status = not message.raw or status == 202 or 300 <= status < 400
+    if message.http and (message.protocol == "oauth" or only_a_status):
         if not message.outbound:
             return Label(_status(status), gist and f"· {gist}")
         # The query is left out: it is long, and may hold a code or a token.
@@ -104,7 +108,8 @@ def details(message: Message, round_number: int, seconds: float | None) -> list[
     if message.kind == "error" and isinstance(code, int) and code in ERROR_NAMES:
         facts.append(ERROR_NAMES[code])
     if round_number > 1:
-        facts.append(f"{'page' if 'cursor' in message.params else 'round'} {round_number}")
+        word = next((word for key, word in _REPEATS.items() if key in message.params), "attempt")
+        facts.append(f"{word} {round_number}")
     if message.kind == "notification":
         facts += [] if message.sse_event else ["notification"]
     elif message.kind in ("request", "result") and "id" in message.json:

@@ -5,7 +5,9 @@ import sys
 import pytest
 from django.core.management import CommandError, call_command
 
+from sandbox.host import limits
 from sandbox.host.probe import probe
+from sandbox.host.servers import StdioServer
 from sandbox.wire.logs import parse_log
 from tests.sandbox.host.support import result, sent
 
@@ -38,6 +40,20 @@ async def test_a_fault_is_reported_at_its_arrow(host, make, transport):
     report = await probe(host, "broken")
     assert report.exit_code == 1
     assert host.trace.request_of(host.trace[report.findings[0].seq]).method == "tools/list"
+
+
+async def test_an_endless_list_is_reported_once(host, make):
+    host.add(make("broken", "http", "endless-cursor"))
+    rules = [each.rule.id for each in (await probe(host, "broken")).findings]
+    assert rules.count("endless-cursor") == 1
+
+
+async def test_a_sound_child_that_is_slow_to_start_is_not_blamed(host, monkeypatch):
+    monkeypatch.setattr(limits, "PROBE_SECONDS", 0.01)
+    host.add(StdioServer("slow", (sys.executable, "-m", "reference_server", "flights")))
+    report = await probe(host, "slow")
+    assert "initialize" in sent(host)
+    assert (report.era, report.problems) == ("modern", [])
 
 
 async def test_a_server_that_accepts_anything_is_found_out(host, fake):

@@ -6,7 +6,7 @@ import pytest
 
 from sandbox.wire.diagram import TraceDrawing, describe, parse_mermaid, to_mermaid, trace_svg
 from sandbox.wire.diagram.story import MAX_SERVERS, PATIENCE
-from sandbox.wire.trace import HttpHead
+from sandbox.wire.trace import HttpHead, Message, Trace
 from tests.sandbox.wire.diagram.traces import Recording, travel, weather
 
 
@@ -193,3 +193,11 @@ def test_rounds_recorded_as_separate_flows_share_a_rail(result, params, joined):
     trace.answer(trace.send("ask", params), result={})
     trace.event("note", "Done.")
     assert counts(trace, "rail") == [0, 1, 1, 1, 0 if joined else 1]
+
+
+def test_the_old_transport_s_receipt_is_a_status_and_not_a_failure():
+    trace = Trace()
+    head = HttpHead(status=202)
+    trace.add(Message(outbound=False, transport="http+sse", raw=b"Accepted", http=head))
+    (row,) = rows(trace)
+    assert (label(row), row.failed) == ("202 Accepted", False)

@@ -64,7 +64,8 @@ def travel():
     read = trace.send("resources/read", {"uri": "calendar://alice/2026/July"}, "calendar")
     trace.answer(read, result={})
     trace.event("answer", "Window", flow=first.flow)
-    second = trace.send("tools/call", {"name": "book_flight"}, "flights", first.flow)
+    retry = {"name": "book_flight", "inputResponses": {}}
+    second = trace.send("tools/call", retry, "flights", first.flow)
     trace.answer(second, result={"isError": True})
     trace.event("cancel", "Stopped listening", exchange=listen.seq)
     trace.event("note", "This server speaks 2026-07-28.")
