@@ -28,6 +28,7 @@ MAX_ENTRIES = 10_000
 MAX_BYTES = 32 * 1024 * 1024
 MAX_SERVERS = 12
 MAX_OPERATIONS = 40
+SLOW_SECONDS = 0.25
 
 FULL = (
     f"This trace is full: one holds {MAX_ENTRIES:,} entries or {MAX_BYTES >> 20} MB. "
@@ -45,6 +46,8 @@ class Operation:
     flow: Flow
     task: asyncio.Task[Verdict]
     verdict: Verdict | None = None
+    #: Whether it has gone on long enough to be worth showing, with a button to cancel it.
+    slow: bool = False
 
     @property
     def seq(self) -> int:
@@ -179,9 +182,14 @@ class Bench:
 
         operation = Operation(next(self._numbers), server, label, flow, asyncio.create_task(run()))
         self.running[operation.id] = operation
+        timer = asyncio.get_running_loop().call_later(SLOW_SECONDS, self._linger, operation)
+        operation.task.add_done_callback(lambda _: timer.cancel())
         operation.task.add_done_callback(lambda _: self._finish(operation))
-        self.changed()
         return operation
+
+    def _linger(self, operation: Operation) -> None:
+        operation.slow = True
+        self.changed()
 
     def _finish(self, operation: Operation) -> None:
         del self.running[operation.id]

@@ -82,6 +82,8 @@ class Controls:
     async def show(self, posted: Posted) -> None:
         if posted.text("aspect") in ASPECTS:
             self.screen.aspect = posted.text("aspect")
+            if self.screen.aspect != "diagram":
+                self.screen.selected = 0  # To give it the inspector's room.
 
     async def survey(self, posted: Posted) -> None:
         methods, _ = KINDS.get(posted.text("kind"), ((), ""))

@@ -128,8 +128,10 @@ class SchemaForm:
         whole_as_json = depth == 0 and self.posted.get("as_json")
         if whole_as_json or (self._count > MAX_FIELDS and shape.kind in ("object", "array")):
             shape = replace(shape, kind="json")
-        if initial is ABSENT and use_default and shape.schema.get("default") is not None:
-            initial = shape.schema["default"]
+        # An empty default is what leaving the field out gives, and would only hide its control.
+        default = shape.schema.get("default")
+        if initial is ABSENT and use_default and default not in (None, "", [], {}):
+            initial = default
 
         specials = [_EMPTY[shape.kind]] if shape.kind in _EMPTY and depth else []
         specials += ["null"] * shape.nullable

@@ -182,8 +182,8 @@ class Screen:
         shown = None if latest is self.dismissed else latest
         yield from self._region(
             "outcome",
-            shown,
-            lambda: render("outcome", operation=shown, news=news) if shown else "",
+            (shown, bench.veiled),
+            lambda: self._outcome(shown, news) if shown else "",
         )
         held = held_token(bench.host, self.server)
         yield from self._region(
@@ -191,6 +191,18 @@ class Screen:
         )
         if news and latest and latest.verdict:
             yield _swap("announcer", escape(f"{latest.label[:80]}: {latest.verdict.title}"))
+
+    def _outcome(self, operation: Operation, news: bool) -> str:
+        """With the linter's findings, since the cause of a refusal is back on the request."""
+        bench, first = self.bench, operation.flow.seq
+        own = [e.seq for e in bench.trace.entries[first - 1 :] if e.flow == first] if first else []
+        findings = {
+            finding.rule: finding
+            for seq in ([] if bench.veiled else own)
+            for finding in bench.rows.findings(seq)
+            if finding.level != "advice"
+        }
+        return render("outcome", operation=operation, news=news, findings=[*findings.values()][:3])
 
     def _scope(self) -> Iterator[str]:
         bench, aspect, logged = self.bench, self.aspect, len(self.bench.stderr)

@@ -12,7 +12,7 @@ from sandbox.wire import codec
 from sandbox.wire.trace import Trace
 
 #: The others send their clients on to addresses of their own, which a tap would not see.
-WATCHABLE = [name for name in catalog.BUNDLED if name not in ("legacy-sse", "vault", "conformance")]
+WATCHABLE = [name for name in catalog.BUNDLED if name not in ("legacy-sse", "vault", "mystery")]
 
 
 class Watch:

@@ -23,7 +23,7 @@ def panel(request: HttpRequest) -> HttpResponse:
         "socket": f"/sandbox/socket/{key}",
         "query": request.GET.urlencode(),
         "owner": owner,
-        "bundled": catalog.BUNDLED.values(),
+        "bundled": [server for server in catalog.BUNDLED.values() if server.name != "mystery"],
         "listed": connections.listed(owner=owner),
         "watchable": WATCHABLE,
     }

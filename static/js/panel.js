@@ -1,7 +1,7 @@
 // The panel's end of its socket. htmx sends the forms and swaps in what comes back; this adds what
 // markup can't say: catching up after a lost connection, buttons that aren't submits, and focus.
 
-import { mark, selectable } from "./rows.js";
+import { bind, mark, selectable } from "./rows.js";
 import { trouble } from "./site.js";
 
 const LOST = "The connection to Wirelab was lost; your trace is safe, and this page keeps trying to reconnect.";
@@ -38,7 +38,10 @@ function begin(panel) {
     lastTop = pane.scrollTop;
   });
   panel.addEventListener("submit", () => (following = true));
-  new ResizeObserver(() => following && (pane.scrollTop = pane.scrollHeight)).observe($("rows"));
+  new ResizeObserver(() => {
+    if (following) pane.scrollTop = pane.scrollHeight;
+    requestAnimationFrame(() => bind($("rows")));
+  }).observe($("rows"));
 }
 
 function onPanel(type, listener) {
@@ -75,13 +78,21 @@ onPanel("htmx:wsConfigSend", (event) => {
   trouble(LOST);
 });
 
+// Searching the whole panel would mean searching every row of the diagram, for every message.
+function outsideTheTrace(selector) {
+  for (const part of $("panel").children) {
+    const found = !part.matches(".scope") && part.querySelector(selector);
+    if (found) return found;
+  }
+}
+
 let focused = null;
 onPanel("htmx:wsBeforeMessage", () => (focused = document.activeElement));
 onPanel("htmx:wsAfterMessage", () => {
   const selected = $("inspector").firstElementChild?.dataset.seq;
   mark($("rows"), selected && $(`row-${selected}`));
-  const wanted = document.querySelector("#panel [data-focus]");
-  const news = document.querySelector("#panel [data-news]");
+  const wanted = outsideTheTrace("[data-focus]");
+  const news = outsideTheTrace("[data-news]");
   wanted?.removeAttribute("data-focus");
   news?.removeAttribute("data-news");
   if (wanted?.closest("#composer")) $("composer").scrollIntoView({ block: "nearest" });

@@ -43,7 +43,6 @@ def test_a_nested_form_sends_exactly_what_was_typed(page, site):
     panel.field("dish").fill("crème <b>brûlée</b>")
     panel.field("order_number").fill("12345678901234567891")
     panel.field("size").select_option("")
-    page.locator("[id='f/extras:is']").select_option("")
     panel.press("Add an item")
     panel.field("Item 1").fill("a")
     page.locator("[id='f/note:is']").select_option("null")
@@ -111,7 +110,7 @@ def test_progress_is_drawn_as_it_comes_and_cancelling_stops_the_work(page, site,
     panel.pick("status://app")
     panel.press("Send")
     expect(panel.outcome).to_contain_text('"cancelled"')
-    expect(page.locator("#tab-stderr")).to_have_count(transport == "stdio")
+    expect(page.locator("#tab-stderr")).to_have_count(int(transport == "stdio"))
 
 
 def test_servers_share_one_registry_and_each_sees_only_its_own_traffic(page, site):
@@ -138,8 +137,9 @@ def test_a_booking_asks_by_form_and_then_by_url(page, site):
     ask = page.locator(".ask")
     expect(ask).to_contain_text("flights needs something from you")
     panel.press("Decline")
-    expect(ask).to_have_count(0)
-    panel.call("book_flight", reservation_id=handle)
+    expect(panel.outcome).to_contain_text("tools/call book_flight")
+    panel.press("Send")
+    panel.press("Allow")
     ask.get_by_role("textbox").first.fill("Alice Almeida")
     panel.press("Accept")
     expect(panel.outcome).to_contain_text("Alice Almeida")

@@ -33,6 +33,7 @@ def test_each_classic_mistake_is_refused(page, editor, mistake, answer):
     editor.press("Send")
     expect(editor.inspector).to_contain_text(answer)
     if mistake != "Unknown version":  # Asking for any version is legal.
+        expect(editor.outcome).to_contain_text("The client’s fault")
         page.locator(".row:has(.flag.must)").click()
         expect(editor.inspector).to_contain_text("The client’s fault")
 
@@ -81,3 +82,18 @@ def test_the_diagram_is_walked_by_keyboard(page, editor):
     page.locator('.row[tabindex="0"]').focus()
     page.keyboard.press("ArrowUp")
     expect(editor.inspector).to_contain_text("POST http://127.0.0.1")
+
+
+def test_a_long_trace_is_still_followed_and_walked_from_end_to_end(page, site):
+    panel = Panel(page, site, "server=demo&tool=count_slowly")
+    panel.field("to").fill("100")
+    panel.field("delay_ms").fill("0")
+    panel.press("Send")
+    panel.press("Allow")
+    expect(page.locator(".sheaf")).to_have_count(1)
+    expect(page.locator(".row").last).to_be_in_viewport()
+    page.locator(".row", has_text="progress 47/100").click()
+    page.keyboard.press("ArrowDown")
+    expect(panel.inspector).to_contain_text("Counted to 48")
+    page.keyboard.press("Home")
+    expect(page.locator(".row[aria-current]")).to_contain_text("Call count_slowly")

@@ -22,6 +22,8 @@ def form_of(schema, required=False, **posted):
         (TEXT, {"x": ""}, {}),
         (TEXT | {"default": "a"}, {}, {"x": "a"}),
         (TEXT | {"default": "a"}, {"x": "", "x_is": ""}, {}),
+        (TEXT | {"default": ""}, {}, {}),
+        (NUMBER | {"default": 0}, {}, {"x": 0}),
         (TEXT, {"x": " crème "}, {"x": " crème "}),
         (TEXT, {"x": "null"}, {"x": "null"}),
         (TEXT, {"x": "12"}, {"x": "12"}),
