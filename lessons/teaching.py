@@ -1,11 +1,11 @@
 """Where a question's subject is taught.
 
-A quiz question has its own lesson. An exam question has only competencies, each taught in several
-lessons, so it gets the section whose words best match its own.
+A quiz question has its own lesson. An exam question gets the section whose words best match
+its own, in the lesson that it names or, failing that, in those that share a competency with it.
 """
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,8 +16,7 @@ from lessons.quiz.lookup import Key, key_of, lesson_of
 from lessons.search.query import fold, stems
 from lessons.search.sections import markup, sections
 
-#: How much more a match counts in a lesson that shares a competency with the question.
-SHARED_COMPETENCY = 1.25
+_RANKED = "SELECT rowid FROM sections WHERE sections MATCH ? ORDER BY bm25(sections, 2, 1)"
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,13 @@ def _words(question: Question) -> set[str]:
     return set(stems(fold(" ".join((text, *question.answers)))))
 
 
+def _candidates(course: Course, question: Question) -> Sequence[Lesson]:
+    if named := course.by_slug.get(question.taught_in):
+        return [named]
+    shared = set(question.competencies).intersection
+    return [lesson for lesson in course.lessons if shared(lesson.competencies)] or course.lessons
+
+
 @lru_cache(maxsize=1)
 def _exam_places(course: Course) -> Mapping[Key, Place]:
     places: list[Place] = []
@@ -47,29 +53,15 @@ def _exam_places(course: Course) -> Mapping[Key, Place]:
         index.execute("CREATE VIRTUAL TABLE sections USING fts5(heading, text, tokenize='ascii')")
         for lesson in course.lessons:
             for section in sections(*markup(lesson)):
-                texts = (f"{lesson.title} {section.heading}", section.text)
                 places.append(Place(lesson, section.anchor, section.heading))
-                index.execute(
-                    "INSERT INTO sections VALUES (?, ?)",
-                    [" ".join(stems(fold(text))) for text in texts],
-                )
+                texts = [" ".join(stems(fold(text))) for text in (section.heading, section.text)]
+                index.execute("INSERT INTO sections VALUES (?, ?)", texts)
         for question in course.exam_questions:
             wanted = " OR ".join(f'"{word}"' for word in sorted(_words(question))) or '""'
-            matches = index.execute(
-                "SELECT rowid, -bm25(sections, 3, 1) FROM sections WHERE sections MATCH ?", [wanted]
-            )
-            scores = {places[row - 1]: score for row, score in matches}
-            # Where no word matches, a lesson on the competency is still somewhere to go.
-            own = [
-                each for each in course.lessons if {*each.competencies} & {*question.competencies}
-            ]
-            scores = dict.fromkeys(map(Place, own), 0) | scores
-            weighed = {
-                place: score * (SHARED_COMPETENCY if place.lesson in own else 1)
-                for place, score in scores.items()
-            }
-            if weighed:
-                found[key_of(question)] = max(weighed, key=weighed.__getitem__)
+            ranked = [places[row - 1] for (row,) in index.execute(_RANKED, [wanted])]
+            if lessons := _candidates(course, question):
+                within = (place for place in ranked if place.lesson in lessons)
+                found[key_of(question)] = next(within, Place(lessons[0]))
     return found
 
 

@@ -17,6 +17,10 @@ def check(lesson: Lesson, course: Course) -> Iterator[Problem]:
     for link in lesson.body.as_written.links:
         if message := _fault(link.target, lesson, course):
             yield Problem(lesson.path, link.line, message)
+    for question in lesson.body.as_written.questions:
+        if (slug := question.taught_in) and slug not in course.by_slug:
+            hint = suggest(slug, course.by_slug, "Name it as its address does.")
+            yield Problem(lesson.path, question.line, f"There is no lesson `{slug}`. {hint}")
 
 
 @cache

@@ -81,7 +81,7 @@ def _write(source: Source, id: str, context: blocks.Context) -> Body:
     questions = []
     for draft in source.questions:
         with context.report.catching():
-            question = _question(draft, writer)
+            question = replace(_question(draft, writer), taught_in=draft.taught_in)
             competencies = draft.competencies or source.meta.competencies
             questions.append(replace(question, lesson_id=id, competencies=competencies))
     if source.meta.reference:

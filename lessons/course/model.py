@@ -125,6 +125,8 @@ class Question:
     #: The options are shown as written. Never true for `order`.
     pinned: bool = False
     competencies: tuple[str, ...] = ()
+    #: For an exam question, the slug of the lesson that teaches it, if the author named one.
+    taught_in: str = ""
     #: Set for predict-then-run. Its result stays out of the page until the learner has answered.
     exchange: Exchange | None = None
     #: For a `short` predict question, where in the last response the answer is found.

@@ -20,7 +20,7 @@ ANSWER = re.compile(rf"{_ANSWER_LABEL}(?:[*_]+(?=\s))?\s*(.*)")
 #: A line that gives a key away, however it is indented or mistyped.
 KEY = re.compile(rf"(?m)^[-+*>–•\d.) \t]*(?:\[ *[xX✓✔*] *\](?![(\[])|{_ANSWER_LABEL})")
 
-_ATTRIBUTES = re.compile(r"\s*\{:?\s*((?:#|\.?pinned|competencies\b)[^{}]*)\}\s*$")
+_ATTRIBUTES = re.compile(r"\s*\{:?\s*((?:#|\.?pinned|competencies\b|lesson=)[^{}]*)\}\s*$")
 _HASHES = re.compile(r"(?m)^[ \t*]*##")
 #: A quote's mark that was caught up in emphasis, or escaped, and so starts no quote.
 _HIDDEN_QUOTE = re.compile(r"(?<=\n)[ \t]*([*_~]*)[ \t]*(?:\\?>|&gt;) ?")
@@ -44,6 +44,7 @@ class Draft:
     kind: QuestionKind = "single"
     pinned: bool = False
     competencies: tuple[str, ...] = ()
+    taught_in: str = ""
     body: list[Node] = field(default_factory=list)
     options: list[DraftOption] = field(default_factory=list)
     #: As Markdown.
@@ -91,8 +92,10 @@ def _read_heading(heading: Node, report: Report) -> Draft:
         elif word.startswith("competencies="):
             named = [(name, draft.line) for name in word.partition("=")[2].split(",")]
             draft.competencies = known_competencies(named, report)
+        elif word.startswith("lesson="):
+            draft.taught_in = word.partition("=")[2]
         else:
-            hint = suggest(word, ["#id", "pinned", "competencies=a,b"])
+            hint = suggest(word, ["#id", "pinned", "competencies=a,b", "lesson=name"])
             report.add(draft.line, f"`{word}` means nothing after a question. {hint}")
     return draft
 
