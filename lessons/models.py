@@ -32,7 +32,7 @@ class ProgressQuerySet(models.QuerySet["Progress"]):
         )
         return Standing(
             visitor,
-            owner=any(owner for owner, *_ in rows),
+            owner=visitor.owns_site(any(owner for owner, *_ in rows)),
             learned=frozenset(lesson for _, lesson, _, learned in rows if learned),
             rounds={lesson: number for _, lesson, number, _ in rows if lesson},
         )

@@ -54,6 +54,9 @@ class StoredTrace(models.Model):
         self.length += len(rows)
         self.save()
 
+    def rename(self, key: str) -> None:
+        StoredTrace.objects.filter(id=self.id).update(key=key)
+
     def load(self, through: int | None = None) -> Trace:
         records = self.entries.order_by("seq").values_list("record", flat=True)[:through]
         return Trace(map(codec.decode, records))

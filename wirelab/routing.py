@@ -18,6 +18,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 import lessons.routing
 import sandbox.routing
+from learners import expiry
+from learners.sockets import identified
 from sandbox import tap
 from wirelab.bundled import BundledServers
 from wirelab.guard import guarded
@@ -42,7 +44,9 @@ _socket_routes: list[Any] = [
     *lessons.routing.sockets,
     re_path("", cast(Any, NoSuchSocket.as_asgi())),
 ]
-_sockets = cast(ASGIApp, CookieMiddleware(URLRouter(_socket_routes)))
+_sockets = cast(
+    ASGIApp, CookieMiddleware(cast(Any, identified(cast(Any, URLRouter(_socket_routes)))))
+)
 _pages = cast(ASGIApp, ASGIHandler())
 _static = _static_files()
 _servers = BundledServers()
@@ -65,7 +69,12 @@ async def _connection(scope: Scope, receive: Receive, send: Send) -> None:
 
 @asynccontextmanager
 async def _services(app: object) -> AsyncIterator[None]:
-    async with _servers.running(), sandbox.routing.running(), lessons.routing.running():
+    async with (
+        _servers.running(),
+        expiry.running(),
+        sandbox.routing.running(),
+        lessons.routing.running(),
+    ):
         yield
 
 

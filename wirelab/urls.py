@@ -6,6 +6,7 @@ from wirelab import views
 urlpatterns = [
     path("healthz", views.healthz),
     path("owner/<str:token>", become_owner, name="owner"),
+    path("account/", include("learners.urls")),
     path("sandbox/", include("sandbox.urls")),
     path("missions/", include("lessons.missions.urls")),
     path("review/", include("lessons.review.urls")),

@@ -70,7 +70,9 @@ class Record(models.Model):
     def __str__(self) -> str:
         return self.mission_id
 
-    def drop_traces(self, but: str) -> None:
+    def traces(self) -> models.QuerySet[StoredTrace]:
         own = StoredTrace.objects.filter(learner_id=self.learner_id)
-        past = own.filter(key__startswith=_prefix(self.mission_id))
-        past.exclude(key__in=[but, self.solved_key]).delete()
+        return own.filter(key__startswith=_prefix(self.mission_id))
+
+    def drop_traces(self, but: str) -> None:
+        self.traces().exclude(key__in=[but, self.solved_key]).delete()

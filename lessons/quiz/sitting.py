@@ -37,7 +37,9 @@ class Sitting:
         return Paper(question, f"{self.visitor.id} {self.round}")
 
     def tries(self, question: Question) -> list[Attempt]:
-        return [attempt for attempt in self.attempts if attempt.question_id == question.id]
+        """Up to the right one. Signing in may have brought later ones from another browser."""
+        own = [attempt for attempt in self.attempts if attempt.question_id == question.id]
+        return own[: next((count for count, each in enumerate(own, 1) if each.correct), None)]
 
     def solved(self, question: Question) -> bool:
         return any(attempt.correct for attempt in self.tries(question))

@@ -4,6 +4,9 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
+from django.dispatch import receiver
+
+from learners.accounts import departing
 from learners.identity import Visitor
 from learners.models import Learner
 from sandbox.host.host import Refused
@@ -97,6 +100,11 @@ class Benches:
         if bench := self.find(visitor, key):
             await self.close(bench)
 
+    async def close_own(self, visitor: Visitor) -> None:
+        for bench in self.of(visitor):
+            self.close(bench)
+        await asyncio.gather(*(task for key, task in self._closing.items() if key[0] == visitor))
+
     async def close_all(self) -> None:
         for bench in [bench for own in self._open.values() for bench in own.values()]:
             self.close(bench)
@@ -104,3 +112,9 @@ class Benches:
 
 
 benches = Benches()
+
+
+@receiver(departing)
+async def _clear_away(visitor: Visitor, **details: object) -> None:
+    """A live bench would write its trace back under the old identity."""
+    await benches.close_own(visitor)

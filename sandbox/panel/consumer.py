@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from typing import Any
+from typing import Any, cast
 
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -51,7 +51,7 @@ class PanelConsumer(AsyncWebsocketConsumer):
         self._wake = self._changed.set
         await self.accept()
         try:
-            if not (visitor := Visitor.from_cookies(self.scope["cookies"])):
+            if not (visitor := cast(Any, self.scope)["visitor"]):
                 raise Refused("The sandbox needs its cookie; allow cookies here, then reload.")
             self.controls = self.equip(await self.open_bench(visitor))
             self.screen = self.controls.screen

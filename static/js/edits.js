@@ -36,5 +36,5 @@ document.addEventListener("htmx:afterSwap", () => {
 
 document.addEventListener("htmx:wsOpen", () => trouble(""));
 document.addEventListener("htmx:wsClose", ({ detail }) => {
-  if (detail.event.code > 1001) trouble(LOST);
+  if (detail.event.code > 1001) trouble(detail.event.code >= 4000 ? detail.event.reason : LOST);
 });
