@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 from lessons import teaching
-from lessons.course.competencies import DOMAINS, Domain
+from lessons.course.competencies import COMPETENCIES, DOMAINS, Domain
 from lessons.course.model import Course, Lesson, Question
 from lessons.history import History, Met
 from lessons.missions.model import Mission
@@ -89,20 +89,22 @@ def _known(met: Met) -> bool | None:
     return known
 
 
-def _remedy(
-    course: Course, competency: str, missed: Sequence[Question], solved: Collection[str]
-) -> tuple[Lesson | None, Mission | None]:
-    """The lesson behind most of the misses, and the nearest mission, unsolved if there is one."""
+def _weak_spot(
+    course: Course, competency: str, tally: Tally, missed: Sequence[Question]
+) -> WeakSpot:
+    """With the lesson behind most of the misses, and its mission or another on the competency."""
     places = filter(None, (teaching.place_of(course, question) for question in missed))
-    lessons = [lesson for lesson, _ in Counter(place.lesson for place in places).most_common()]
-    lessons += [lesson for lesson in course.lessons if competency in lesson.competencies]
+    misses = Counter(place.lesson for place in places)
+    tagged = [lesson for lesson in course.lessons if competency in lesson.competencies]
+    lessons = sorted(tagged or misses, key=lambda lesson: -misses[lesson])
     missions = (mission for lesson in lessons for mission in lesson.body.missions)
-    mission = min(missions, key=lambda mission: mission.id in solved, default=None)
-    return next(iter(lessons), None), mission
+    return WeakSpot(
+        COMPETENCIES[competency], tally, next(iter(lessons), None), next(missions, None)
+    )
 
 
-def readiness(course: Course, history: History, solved: Collection[str]) -> Readiness | None:
-    """`solved` holds missions' ids. None until a question with a competency has been answered."""
+def readiness(course: Course, history: History) -> Readiness | None:
+    """None until a question with a competency has been answered."""
     judged = [
         (met.question, known)
         for met in history.met
@@ -117,7 +119,7 @@ def readiness(course: Course, history: History, solved: Collection[str]) -> Read
             rows.append((title, tally))
             if tally.weak:
                 missed = [question for question, known in own if not known]
-                weak_spots.append(WeakSpot(title, tally, *_remedy(course, id, missed, solved)))
+                weak_spots.append(_weak_spot(course, id, tally, missed))
         domains.append((domain, rows if any(tally.answered for _, tally in rows) else []))
     weak_spots.sort(key=lambda spot: spot.tally.high)
     return Readiness(domains, weak_spots, len(judged)) if judged else None

@@ -1,5 +1,4 @@
 from django.db import models
-from django.utils import timezone
 
 from learners.models import Learner
 
@@ -16,7 +15,7 @@ class Review(models.Model):
     version = models.CharField(max_length=16)
     chosen = models.JSONField()
     correct = models.BooleanField()
-    at = models.DateTimeField(default=timezone.now)
+    at = models.DateTimeField()
 
     class Meta:
         constraints = [

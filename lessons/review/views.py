@@ -57,6 +57,7 @@ def _answer(request: HttpRequest, schedule: Schedule) -> HttpResponse:
             "version": paper.version,
             "chosen": chosen,
             "correct": is_right(paper.question, chosen),
+            "at": schedule.now,
         }
         Review.objects.get_or_create(learner_id=learner_id, occasion=occasion, defaults=answer)
     elif not (

@@ -33,12 +33,11 @@ def build(course: Course, standing: Standing, upcoming: Lesson | None) -> dict[s
     if not (begun or history.exams or records):
         return None
     unsolved = (course.missions[each.mission_id][1] for each in records if not each.solved)
-    solved = {record.mission_id for record in records if record.solved}
     return {
         "begun": begun,
         "answered": _solved_so_far(standing, upcoming) if upcoming else None,
         "mission": next(unsolved, None),
         "history": history,
         "schedule": Schedule.of(history),
-        "readiness": readiness(course, history, solved),
+        "readiness": readiness(course, history),
     }

@@ -45,21 +45,24 @@ async function send() {
   // Whatever this page sends next is newer, even if it overtakes this request.
   sheet.elements.revision.value++;
   const response = await fetch(sheet.action, { method: "POST", body, keepalive: true });
-  if (!response.ok) throw new Error(response.statusText);
-  if (!response.redirected) markSeat(await response.json());
-  else if (!leaving) location.assign(response.url);
-  return !response.redirected;
+  if (response.status >= 500) throw new Error(response.statusText);
+  if (!response.ok) return say("Not saved; reload the page", true);
+  // The server has something to say: the exam has ended, or the question or its answer has changed.
+  if (response.redirected) return leaving || location.assign(response.url);
+  markSeat(await response.json());
+  if (!changed) say("Saved");
 }
 
 async function save() {
   changed = true;
+  leaving = false;
   if (saving) return;
   saving = true;
   say("");
   while (changed && !leaving) {
     changed = false;
     try {
-      if ((await send()) && !changed) say("Saved");
+      await send();
     } catch {
       changed = true;
       say("Not saved yet; trying again", true);
