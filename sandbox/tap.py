@@ -15,6 +15,7 @@ from starlette.responses import PlainTextResponse
 from reference_server import catalog
 from sandbox.wire import codec
 from sandbox.wire.logs.sse import read_events
+from sandbox.wire.masking import masked
 from sandbox.wire.trace import Entry, Event, Headers, HttpHead, Message
 
 PREFIX = "/watch/"
@@ -46,6 +47,17 @@ async def close_address(key: str) -> None:
 
 def _decoded(headers: list[tuple[bytes, bytes]]) -> Headers:
     return tuple((name.decode("latin-1"), value.decode("latin-1")) for name, value in headers)
+
+
+def _without_credentials(headers: Headers) -> Headers:
+    """Whoever is sent this address and opens it brings their cookies, and a proxy adds its own."""
+    safe = masked(Message(outbound=True, transport="http", raw=b"", http=HttpHead(headers)))
+    assert isinstance(safe, Message) and safe.http
+    # The protocol's own headers must go on agreeing with the body, and with the responses.
+    return tuple(
+        given if given[0].startswith("mcp-") else hidden
+        for given, hidden in zip(headers, safe.http.headers, strict=True)
+    )
 
 
 class _Copier:
@@ -114,7 +126,7 @@ def tapped(servers: asgi.ASGIApp) -> asgi.ASGIApp:
         copier = _Copier(path[1], send)
         # The address is a secret, and traces get shared.
         url = str(request.url).replace(path[1], "your-key")
-        head = HttpHead(_decoded(scope["headers"]), request.method, url)
+        head = HttpHead(_without_credentials(_decoded(scope["headers"])), request.method, url)
         await copier.publish(Message(outbound=True, transport="http", raw=body, http=head))
 
         unsent = [{"type": "http.request", "body": body}]

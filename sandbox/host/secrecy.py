@@ -1,17 +1,25 @@
-"""Keeps a server's configured headers out of drafts, and an operator's out of the trace."""
+"""Keeps a server's configured headers out of drafts, and an operator's secrets out of the trace."""
 
 import re
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
 
 import httpx
 
 from sandbox.host.requests import MASK
-from sandbox.host.servers import HttpServer
+from sandbox.host.servers import HttpServer, StdioServer
 from sandbox.wire.trace import Headers
 
 #: Shorter values are settings such as `eu` or `2026-07-28`, which turn up in honest answers.
 _SHORTEST_SECRET = 12
 _SHORTEST_CREDENTIAL = 4
 _CREDENTIAL = re.compile("auth|key|token|secret|password|cookie", re.IGNORECASE)
+#: For a child, whose `MAX_TOKENS=4096` is no secret.
+_SHORTEST_SETTING = 8
+_PASSWORD_IN_URL = re.compile(r"://[^/\s:@]*:([^/\s@]+)@")
+
+Scrub = Callable[[bytes], bytes]
 
 
 class Secrecy:
@@ -22,8 +30,8 @@ class Secrecy:
         self.public = () if self._secret else server.headers
         self._query = httpx.URL(server.url).params if self._masked else httpx.QueryParams()
         words = {_secret_in(*pair) for pair in (*self._secret, *self._query.multi_items())} - {""}
-        pattern = "|".join(map(re.escape, sorted(words, key=len, reverse=True))).encode()
-        self._echo = re.compile(pattern) if words and self._masked else None
+        #: Servers quote a key back in their errors.
+        self.scrub = _scrubber(words if self._masked else set())
 
     def missing_from(self, headers: Headers) -> tuple[Headers, Headers]:
         """The secret headers to add to a request: as they are sent, and as they are recorded."""
@@ -37,9 +45,19 @@ class Secrecy:
                 url = url.copy_set_param(name, MASK)
         return str(url)
 
-    def scrub(self, received: bytes) -> bytes:
-        """Servers quote a key back in their errors."""
-        return self._echo.sub(MASK.encode(), received) if self._echo else received
+
+def _scrubber(words: set[str]) -> Scrub:
+    pattern = "|".join(map(re.escape, sorted(words, key=len, reverse=True))).encode()
+    return partial(re.compile(pattern).sub, MASK.encode()) if words else bytes
+
+
+def child_scrubber(server: StdioServer) -> Scrub:
+    """Hides the credentials that a child was started with, which it may log or quote."""
+    options = [pair for pair in pairwise(server.command) if re.fullmatch(r"-[\w-]+", pair[0])]
+    settings = [*server.env, *options, *(word.partition("=")[::2] for word in server.command)]
+    named = {value.rpartition(" ")[2] for name, value in settings if _CREDENTIAL.search(name)}
+    passwords = _PASSWORD_IN_URL.findall(" ".join([*server.command, *dict(server.env).values()]))
+    return _scrubber({word for word in (*named, *passwords) if len(word) >= _SHORTEST_SETTING})
 
 
 def _secret_in(name: str, value: str) -> str:

@@ -7,6 +7,7 @@ from sandbox.host import children, limits
 from sandbox.host.exchange import Clock, Exchange, Flow, too_large
 from sandbox.host.link import CLOSED, Channel, Link, Listener
 from sandbox.host.requests import Failure, RawRequest, Refused
+from sandbox.host.secrecy import child_scrubber
 from sandbox.host.servers import StdioServer
 from sandbox.wire.trace import Message, Trace
 
@@ -17,6 +18,7 @@ class StdioLink(Link):
     def __init__(self, trace: Trace, server: StdioServer, clock: Clock, listener: Listener) -> None:
         super().__init__(trace, server.name, clock, listener)
         self._server = server
+        self._scrub = child_scrubber(server)
         self._channel = Channel(self)
         self._child: children.Child | None = None
         self._logged = 0
@@ -88,7 +90,8 @@ class StdioLink(Link):
                 return None
             if not line:
                 return None
-            message = Message(outbound=False, transport="stdio", raw=line.removesuffix(b"\n"))
+            raw = self._scrub(line.removesuffix(b"\n"))
+            message = Message(outbound=False, transport="stdio", raw=raw)
             try:
                 self._channel.receive(message)
             except Failure as failure:
@@ -115,7 +118,7 @@ class StdioLink(Link):
 
     def _log(self, line: bytes) -> None:
         self._logged += 1
-        text = line[: limits.STDERR_LINE_BYTES].decode(errors="replace").rstrip()
+        text = self._scrub(line)[: limits.STDERR_LINE_BYTES].decode(errors="replace").rstrip()
         flow = Flow(self.trace, self.server, self._channel.flow)
         if self._logged == limits.STDERR_LINES + 1:
             sentence = f"The host keeps {limits.STDERR_LINES} lines of stderr for each request."

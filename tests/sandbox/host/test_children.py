@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -78,6 +79,21 @@ def test_no_child_outlives_a_site_that_is_killed():
         site.kill()
     assert len(pids) == 3
     assert all(map(ended, pids))
+
+
+async def test_what_a_child_prints_of_its_operator_s_secrets_is_hidden(host):
+    source = (
+        "import os, sys; input(); said = [*sys.argv[1:], *os.environ.values()]\n"
+        "print(*said, file=sys.stderr); print(*said)"
+    )
+    settings = {"API_KEY": "hush-one", "DB": "pg://me:hush-two@db", "MAX_TOKENS": "4096"}
+    child = python(source, FOLDER="/srv/shared/notes", **settings)
+    options = ("--token", "hush-three", "--api-key=hush-four")
+    host.add(replace(child, command=(*child.command, *options)))
+    await host.request(Request("fake", "tools/list"))
+    recorded = repr(host.trace.entries)
+    assert "hush" not in recorded
+    assert all(word in recorded for word in ("pg://me:[hidden]@db", "4096", "/srv/shared/notes"))
 
 
 async def test_forked_servers_keep_their_own_users(host, make):
