@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from http.client import responses
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.utils.safestring import SafeString
@@ -11,6 +12,7 @@ from sandbox.display import text
 from sandbox.wire import fields, jsontext, oauth, snippets
 from sandbox.wire.lint import Finding
 from sandbox.wire.trace import Entry, Event, Message, Trace
+from sandbox.wire.values import mapping
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,21 @@ class Inspection:
         request = self.trace.request_of(self.entry)
         return (self.entry.at - request.at) * 1000 if request else None
 
+    @property
+    def _handed_over(self) -> dict[str, Any]:
+        """The output that a `reply` gives the model. It is kept once, in its flow's last result."""
+        for earlier in reversed(self.trace.entries[self.entry.flow - 1 : self.entry.seq]):
+            if isinstance(earlier, Message) and earlier.flow == self.entry.flow and earlier.result:
+                result = mapping(earlier.result, "result") or earlier.result  # A task wraps it.
+                return {k: result[k] for k in ("content", "structuredContent") if k in result}
+        return {}
+
     @cached_property
     def body(self) -> SafeString:
         entry = self.entry
         if isinstance(entry, Event):
-            return text.highlighted(jsontext.dumps(entry.data)) if entry.data else SafeString()
+            data = {**entry.data, **self._handed_over} if entry.kind == "reply" else entry.data
+            return text.highlighted(jsontext.dumps(data)) if data else SafeString()
         if entry.json_error:
             return text.revealed(entry.text)
         request = self.trace.request_of(entry)
@@ -69,7 +81,7 @@ class Inspection:
 
     @property
     def cut_short(self) -> bool:
-        return self.message is not None and len(self.message.text) > text.MAX_SHOWN
+        return self.message is not None and text.is_cut_short(self.message.text)
 
     @property
     def commands(self) -> dict[str, str]:

@@ -122,5 +122,7 @@ def blocks(method: str, result: dict[str, Any]) -> list[Block]:
         more = Block(
             "text", f"Only the first {MAX_BLOCKS} are shown here; the arrows hold them all."
         )
-        return [*found[:MAX_BLOCKS], more]
+        found = [*found[:MAX_BLOCKS], more]
+    if found and isinstance(cursor := result.get("nextCursor"), str):
+        found.append(Block("text", cursor, "nextCursor: send it as cursor to get the next page"))
     return found or [_json({key: value for key, value in result.items() if key != "_meta"})]

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -13,6 +14,8 @@ from sandbox.wire import jsontext
 MAX_SHOWN = 100_000
 #: Longer JSON is indented but not coloured, which would take a node for every token.
 MAX_COLOURED = 20_000
+#: A marker takes a hundred times the room of its character, so a text ends after this many.
+MAX_MARKERS = 1000
 
 _TAGS = "\U000e0000-\U000e007f"
 _INVISIBLE = re.compile(
@@ -23,6 +26,7 @@ _INVISIBLE = re.compile(
 _CLASSES = {"key": "nt", "string": "s2", "number": "mi", "literal": "kc"}
 
 
+@lru_cache(maxsize=64)
 def _marker(found: str) -> SafeString:
     if "\U000e0000" <= found[0] <= "\U000e007f":
         # Tag characters spell ASCII that a model reads and a person can't see.
@@ -40,9 +44,13 @@ def _marker(found: str) -> SafeString:
 
 def revealed(text: str) -> SafeString:
     """The escaped text, with a marker on each character that would draw nothing."""
-    parts = _INVISIBLE.split(text[:MAX_SHOWN])
+    parts = _INVISIBLE.split(text[:MAX_SHOWN], MAX_MARKERS + 1)[: 2 * MAX_MARKERS + 1]
     html = "".join(_marker(part) if n % 2 else escape(part) for n, part in enumerate(parts))
-    return mark_safe(html + "…" * (len(text) > MAX_SHOWN))
+    return mark_safe(html + "…" * (sum(map(len, parts)) < len(text)))
+
+
+def is_cut_short(text: str) -> bool:
+    return len(text) > MAX_SHOWN or len(_INVISIBLE.findall(text)) > MAX_MARKERS
 
 
 def with_code(sentence: str) -> SafeString:

@@ -114,7 +114,7 @@ class Host(Context):
         """What `request` would send now, laid out for editing."""
         session = self._client(request.server).session
         raw = session.write(request.method, request.params, definition(self, request))
-        if session.link.transport == "stdio":
+        if session.link.transport == "stdio" or len(raw.body) > limits.INDENTED_BYTES:
             return raw
         return replace(raw, body=jsontext.pretty(raw.body.decode()).encode())
 

@@ -23,6 +23,8 @@ DEFAULT_POLL_SECONDS = 1.0
 #: One body, event or line, in either direction, after decompression.
 MESSAGE_BYTES = 4 * MEGABYTE
 HEADER_BYTES = 32 * 1024
+#: A longer draft stays on one line, since indenting it would hold up every other learner.
+INDENTED_BYTES = 100_000
 #: What a server may send in one operation, or unasked between two requests.
 FLOOD_MESSAGES = 500
 FLOOD_BYTES = 16 * MEGABYTE

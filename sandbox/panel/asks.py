@@ -99,6 +99,10 @@ class InputAsk(Ask):
         plain = url.startswith(("http://", "https://")) and url.isprintable() and "\\" not in url
         return host if plain else ""
 
+    @property
+    def link_is_local(self) -> bool:
+        return self.link_host in ("localhost", "127.0.0.1", "::1")
+
     def form(self, posted: Mapping[str, Any]) -> SchemaForm | None:
         schemas = {
             "form": self.request.params.get("requestedSchema") or {},

@@ -20,6 +20,7 @@ from sandbox.panel.outcomes import Verdict
 from sandbox.panel.stepper import Stepper
 from sandbox.panel.storage import Snapshot, saver
 from sandbox.panel.watching import WATCHABLE, Watch
+from sandbox.wire import jsontext
 from sandbox.wire.diagram import TraceDrawing
 from sandbox.wire.trace import Entry, Event, Message, Trace
 from sandbox.wire.values import string
@@ -132,8 +133,11 @@ class Bench:
         self.rows.add(self.shown(entry))
         if isinstance(entry, Message):
             self._bytes += len(entry.raw)
-        elif entry.kind == "stderr":
-            self.stderr.append(entry)
+        else:
+            # A denied call sends nothing, but its arguments are kept all the same.
+            self._bytes += len(entry.text) + len(jsontext.dumps(entry.data))
+            if entry.kind == "stderr":
+                self.stderr.append(entry)
 
     def _grew(self, entry: Entry) -> None:
         was_full = len(self.trace) > MAX_ENTRIES or self._bytes >= MAX_BYTES

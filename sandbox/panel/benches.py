@@ -23,12 +23,11 @@ MAX_BENCHES = 3000
 Build = Callable[..., Bench]
 
 
-def _stored(visitor: Visitor, key: str) -> tuple[Trace, Any, bool]:
-    owner = Learner.objects.is_owner(visitor)
+def _stored(visitor: Visitor, key: str) -> tuple[Trace, Any]:
     stored = StoredTrace.objects.of(visitor).filter(key=key).first()
     if stored and stored.imported:
         raise Refused("An uploaded trace can be read, but not added to.")
-    return (stored.load(), stored.setup, owner) if stored else (Trace(), {}, owner)
+    return (stored.load(), stored.setup) if stored else (Trace(), {})
 
 
 class Benches:
@@ -47,17 +46,20 @@ class Benches:
         self, visitor: Visitor, key: str, base_url: str, watcher: Callable[[], None], build: Build
     ) -> Bench:
         """The learner's bench of this name: the live one, or else one made from what is stored."""
+        # Asked each time: they may have opened the owner link since the bench was made.
+        owner = await in_database(lambda: Learner.objects.is_owner(visitor))
         if not (bench := self.find(visitor, key)):
             self._make_room(visitor)
             if closing := self._closing.get((visitor, key)):
                 await asyncio.shield(closing)
-            trace, setup, owner = await in_database(lambda: _stored(visitor, key))
+            trace, setup = await in_database(lambda: _stored(visitor, key))
             # Another tab may have opened it meanwhile.
             if not (bench := self.find(visitor, key)):
                 bench = build(visitor, key, trace, setup, base_url=base_url, owner=owner)
                 self._open.setdefault(visitor, {})[key] = bench
         if timer := self._timers.pop(bench, None):
             timer.cancel()
+        bench.owner = owner
         bench.watchers.add(watcher)
         return bench
 

@@ -8,7 +8,7 @@ from sandbox.host.host import RawRequest, Refused, Request
 from sandbox.host.mistakes import MISTAKES, Mistake
 from sandbox.host.sendable import check_http
 from sandbox.host.servers import HttpServer
-from sandbox.panel.editor import Editor
+from sandbox.panel.editor import Editor, as_a_text_box_holds
 from sandbox.panel.posted import STALE, Posted
 from sandbox.panel.previews import preview
 from sandbox.panel.schemaform import SchemaForm
@@ -44,6 +44,20 @@ class Composer:
             known = await preview(server, self.bench.base_url)
         return subject_for(server, method, name, known)
 
+    async def _current(self, posted: Posted) -> Subject:
+        """What a filled form is about. Read by another schema, it would say something else."""
+        subject = await self._subject(posted)
+        if posted.get("edition", subject.edition) == subject.edition:
+            return subject
+        name = posted.text("name")[:80]
+        if not subject.name:
+            raise Refused(f"`{name}` is no longer in the server’s list; pick another.")
+        self._show(subject, SchemaForm(subject.schema, posted), posted)
+        raise Refused(
+            f"The server has changed what `{name}` takes, so nothing was sent. "
+            "Check the new form, then try again."
+        )
+
     def _show(self, subject: Subject, form: SchemaForm, posted: Posted, **extra: Any) -> None:
         self.screen.server, self.screen.subject = subject.server, subject
         self._complaining = form.unreadable or bool(extra.get("violations"))
@@ -64,13 +78,13 @@ class Composer:
             self.screen.dismissed = latest  # It has done its job, and the rail has it too.
 
     async def reshape(self, posted: Posted) -> None:
-        subject = await self._subject(posted)
+        subject = await self._current(posted)
         self._show(subject, SchemaForm(subject.schema, posted), posted)
 
     async def respell(self, posted: Posted) -> None:
         """Switch between fields and one JSON editor, keeping the value."""
-        subject = await self._subject(posted)
         before = Posted(posted, as_json="" if posted.get("as_json") else "1")
+        subject = await self._current(before)
         old = SchemaForm(subject.schema, before)
         if old.unreadable:
             self._show(subject, old, before)
@@ -84,7 +98,7 @@ class Composer:
 
     async def _request(self, posted: Posted, *, checked: bool) -> Request | None:
         """The request that the form holds, or None after showing what is wrong with it."""
-        subject = await self._subject(posted)
+        subject = await self._current(posted)
         form = SchemaForm(subject.schema, posted)
         violations = form.violations() if checked and not form.unreadable else []
         if form.unreadable or violations:
@@ -109,7 +123,7 @@ class Composer:
                 await self.open(request.server, request.method)
 
     async def suggest(self, posted: Posted) -> None:
-        subject, wanted = await self._subject(posted), posted.text("field")
+        subject, wanted = await self._current(posted), posted.text("field")
         values = SchemaForm(subject.schema, posted).value
         if not subject.ref or not isinstance(values, dict):
             raise Refused(STALE)
@@ -179,7 +193,7 @@ class Composer:
         raw = editor.request()
         # A text box can't hold a carriage return or a stray byte. Unedited, they go as they were.
         original = self.screen.request_at(posted.number("seq"))
-        if original and editor.body == original.text.replace("\r\n", "\n").replace("\r", "\n"):
+        if original and editor.body == as_a_text_box_holds(original.text):
             raw = replace(raw, body=original.raw)
         if self._over_http(server):
             check_http(raw)

@@ -73,6 +73,9 @@ class PanelConsumer(AsyncWebsocketConsumer):
             await action(posted)
         except Refused as refusal:
             screen.refuse(str(refusal))
+        except Exception:
+            logger.exception("The panel could not carry out an action.")
+            screen.refuse("Wirelab itself went wrong with that; try it from the Raw tab.")
         # Not before the first message, which says what the tab has drawn already.
         self._painter = self._painter or asyncio.create_task(self._paint(screen))
         self._wake()

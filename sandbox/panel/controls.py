@@ -12,7 +12,7 @@ from sandbox.panel.asks import ConsentAsk, InputAsk
 from sandbox.panel.aspects import ASPECTS
 from sandbox.panel.benches import benches
 from sandbox.panel.composer import Composer
-from sandbox.panel.connections import Connection, unused_name
+from sandbox.panel.connections import Connection, listed, unused_name
 from sandbox.panel.editor import Editor
 from sandbox.panel.outcomes import Verdict
 from sandbox.panel.posted import STALE, Posted
@@ -103,7 +103,9 @@ class Controls:
     async def add_url(self, posted: Posted) -> None:
         url, known = posted.text("url").strip(), self.bench.connections
         name = next((name for name, each in known.items() if each.url == url), "")
-        name = name or unused_name(urlsplit(typed("", url).url).netloc, known)
+        # What the host and the linter know of a server goes by its name, so none is used twice.
+        taken = {*known, *listed(owner=True), *(entry.server for entry in self.bench.trace)}
+        name = name or unused_name(urlsplit(typed("", url).url).netloc, taken)
         await self._connect(Connection(name, url=url), posted.text("token"))
 
     async def configure(self, posted: Posted) -> None:
@@ -126,6 +128,7 @@ class Controls:
 
     async def declare(self, posted: Posted) -> None:
         self.bench.declare(posted.texts("capability"))
+        self.screen.has_capabilities()
         self.bench.save()
 
     async def probe(self, posted: Posted) -> None:

@@ -6,6 +6,10 @@ from sandbox.host.host import RawRequest, Refused
 from sandbox.panel.posted import Posted
 
 
+def as_a_text_box_holds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
+
+
 @dataclass(frozen=True)
 class Editor:
     http_method: str = "POST"

@@ -4,9 +4,11 @@ A blank control means "left out". The values that a blank could be mistaken for 
 and `null`) are chosen by name from a small menu beside it, so that none is ever sent by accident.
 """
 
+import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from typing import Any, Final
 from urllib.parse import quote
 
@@ -18,6 +20,7 @@ ABSENT: Final = object()
 #: Past this many controls, the rest of a schema gets JSON editors.
 MAX_FIELDS = 300
 MAX_ITEMS = 100
+MAX_HINT = 2000
 
 _EMPTY = {"string": '""', "choices": "[]", "array": "[]", "object": "{}"}
 
@@ -42,11 +45,12 @@ class Field:
 
     @property
     def title(self) -> str:
-        return str(self.schema.get("title") or self.key)
+        return str(self.schema.get("title") or self.key)[:MAX_HINT]
 
     @property
     def description(self) -> str:
-        return str(self.schema.get("description", ""))
+        text = str(self.schema.get("description", ""))
+        return text[:MAX_HINT] + "…" * (len(text) > MAX_HINT)
 
     @property
     def placeholder(self) -> str:
@@ -60,7 +64,11 @@ class Field:
 
     @property
     def multiline(self) -> bool:
-        return "\n" in self.text
+        return "\n" in self.text or "\r" in self.text
+
+    @property
+    def full(self) -> bool:
+        return len(self.children) >= MAX_ITEMS
 
     @property
     def type_name(self) -> str:
@@ -73,16 +81,22 @@ class Field:
             yield from child.walk()
 
 
+def _exact(number: str) -> float:
+    with suppress(InvalidOperation):
+        if Decimal(number) == Decimal(repr(value := float(number))):
+            return value
+    raise jsontext.NotJson(f"{number[:40]} would be rounded; the Raw tab sends it exactly")
+
+
+def _distinct(members: list[tuple[str, Any]]) -> None:
+    if len(dict(members)) < len(members):
+        raise jsontext.NotJson("an object has the same key twice; the Raw tab sends that exactly")
+
+
 def _read_json(text: str) -> Any:
     """Refuses what would be changed by reading it and writing it out again."""
     value = jsontext.loads(text)
-    if len(list(jsontext.tokens(text))) > len(list(jsontext.tokens(jsontext.dumps(value)))):
-        raise jsontext.NotJson("an object has the same key twice; the Raw tab sends that exactly")
-    for token in jsontext.tokens(text):
-        if token.kind == "number" and Decimal(token.text) != Decimal(
-            repr(jsontext.loads(token.text))
-        ):
-            raise jsontext.NotJson(f"{token.text} would be rounded; the Raw tab sends it exactly")
+    json.loads(text, parse_float=_exact, object_pairs_hook=_distinct)
     return value
 
 
@@ -126,7 +140,7 @@ class SchemaForm:
         self._count += 1
         shape = shape_of(schema, self.schema, followed, depth)
         whole_as_json = depth == 0 and self.posted.get("as_json")
-        if whole_as_json or (self._count > MAX_FIELDS and shape.kind in ("object", "array")):
+        if whole_as_json or self._too_large(shape):
             shape = replace(shape, kind="json")
         # An empty default is what leaving the field out gives, and would only hide its control.
         default = shape.schema.get("default")
@@ -156,6 +170,16 @@ class SchemaForm:
             made.value, made.error = jsontext.loads(made.special), ""
         return made
 
+    def _too_large(self, shape: Shape) -> bool:
+        if shape.kind == "object":
+            return self._count + len(shape.schema.get("properties") or ()) > MAX_FIELDS
+        if shape.kind == "array":
+            default = shape.schema.get("default")
+            return self._count > MAX_FIELDS or (
+                isinstance(default, list) and len(default) > MAX_ITEMS
+            )
+        return False
+
     def _single(self, made: Field, initial: Any) -> None:
         if made.name in self.posted:
             made.text = str(self.posted[made.name])
@@ -166,6 +190,10 @@ class SchemaForm:
 
         if made.kind == "string":
             made.value = made.text or ABSENT
+        elif made.kind == "choice" and made.text and made.text not in made.options:
+            # Its menu would show "left out", and the value would be lost on the way back.
+            made.options = made.options | {made.text: made.text}
+            self._single(made, initial)
         elif made.text.strip():
             try:
                 made.value = _read_json(made.text.strip())
@@ -207,7 +235,7 @@ class SchemaForm:
         slots = list(given) or [0] * made.required
         if f"{made.name}:slots" in self.posted:
             posted = str(self.posted[f"{made.name}:slots"]).split()
-            slots, given = [int(slot) for slot in posted if slot.isdecimal()], {}
+            slots, given = [int(slot[:9]) for slot in posted if slot.isdecimal()], {}
         if self.posted.get("edit") == f"add {made.name}":
             slots.append(max(slots, default=-1) + 1)
             made.special = ""

@@ -159,12 +159,18 @@ class Screen:
                 several=len(servers) > 1,
             ),
         )
-        # Once: the boxes keep their own state, and drawing them again would fold their list away.
+        changed = "capabilities" in self._sent
         yield from self._region(
             "capabilities",
-            None,
-            lambda: render("capabilities", labels=CAPABILITIES, declared=host.capabilities),
+            frozenset(host.capabilities),
+            lambda: render(
+                "capabilities", labels=CAPABILITIES, declared=host.capabilities, open=changed
+            ),
         )
+
+    def has_capabilities(self) -> None:
+        """This tab's own boxes are right already. Only other tabs need them drawn again."""
+        self._sent["capabilities"] = frozenset(self.bench.host.capabilities)
 
     def _stage(self) -> Iterator[str]:
         bench, latest = self.bench, self.bench.latest
@@ -211,11 +217,19 @@ class Screen:
             (aspect, logged),
             lambda: render("tabs", aspects=aspects.ASPECTS, aspect=aspect, stderr=logged),
         )
+        watched = bench.watch and bench.watch.requests
         # These views read the whole trace, so they are not redone for every event of a stream.
         yield from self._region(
             "aspect",
             aspect != "diagram"
-            and (aspect, bench.latest, logged, *bench.asks.open, *bench.rows.drawing.lanes),
+            and (
+                aspect,
+                bench.latest,
+                logged,
+                watched,
+                *bench.asks.open,
+                *bench.rows.drawing.lanes,
+            ),
             lambda: "" if aspect == "diagram" else render(aspect, **aspects.context(aspect, bench)),
         )
         yield from self._region("inspector", (self.selected, bench.veiled), self._inspector)

@@ -77,13 +77,22 @@ def _options(schema: dict[str, Any]) -> dict[str, str]:
     return {jsontext.dumps(v): label(v, title) for v, title in zip(values, titles, strict=True)}
 
 
+def _is_json(text: str) -> bool:
+    try:
+        jsontext.loads(text)
+    except jsontext.NotJson:
+        return False
+    return True
+
+
 def shape_of(schema: Any, root: Any, followed: frozenset[str], depth: int) -> Shape:
     schema, nullable, followed = _unwrap(schema, root, followed)
 
     def shape(kind: Kind, options: dict[str, str] | None = None) -> Shape:
         return Shape(kind, schema, nullable, followed, options or {})
 
-    if 0 < len(options := _options(schema)) <= MAX_OPTIONS:
+    # A number such as 1e999 is read as infinity, which can't be written as JSON again.
+    if 0 < len(options := _options(schema)) <= MAX_OPTIONS and all(map(_is_json, options)):
         return shape("choice", options)
     declared, properties = schema.get("type"), schema.get("properties")
     if declared == "string":
@@ -99,6 +108,6 @@ def shape_of(schema: Any, root: Any, followed: frozenset[str], depth: int) -> Sh
     if declared in ("object", None) and isinstance(properties, dict) and properties:
         return shape("object")
     takes_nothing = properties == {} or schema.get("additionalProperties") is False
-    if depth == 0 and takes_nothing and not schema.get("additionalProperties"):
+    if depth == 0 and takes_nothing and not properties and not schema.get("additionalProperties"):
         return shape("object")
     return shape("json")

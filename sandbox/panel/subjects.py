@@ -1,5 +1,6 @@
 """What the request form is about, and how its value becomes a request's `params`."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -68,6 +69,12 @@ class Subject:
     definition: dict[str, Any] | None = None
     #: What `completion/complete` calls it, if its arguments can be completed.
     ref: dict[str, str] | None = None
+
+    @property
+    def edition(self) -> str:
+        """Changes when the server's schema does, which a form that is already open can't know."""
+        schema = self.definition and self.schema
+        return hashlib.sha256(repr(schema).encode()).hexdigest()[:16]
 
     @property
     def cacheable(self) -> bool:

@@ -19,6 +19,7 @@ class Watch:
     def __init__(self, server: str, key: str) -> None:
         self.server, self.key = server, key
         self.path = f"{tap.PREFIX}{key}/mcp"
+        self.requests = 0
         self.task: asyncio.Task[None]
 
     @classmethod
@@ -38,6 +39,7 @@ class Watch:
                 while not full():
                     news = await tap.layer().receive(channel)
                     opener = exchanges.get(news["exchange"], 0)
+                    self.requests += not opener
                     entry = replace(codec.decode(news["record"]), server=lane, exchange=opener)
                     exchanges[news["exchange"]] = trace.add(entry).exchange
         except TimeoutError:

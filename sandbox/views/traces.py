@@ -144,7 +144,7 @@ def share(request: HttpRequest, key: str) -> HttpResponse:
     stored = _own(request, key)
     through = request.POST.get("through", "")
     # Only as much as the learner was looking at.
-    seen = min(int(through), stored.length) if through.isdecimal() else stored.length
+    seen = min(int(through[:9]), stored.length) if through.isdecimal() else stored.length
     stored.shares.get_or_create(through=seen)
     return redirect("sandbox:trace", key)
 

@@ -101,6 +101,21 @@ onPanel("htmx:wsAfterMessage", () => {
   if (news) requestAnimationFrame(() => news.scrollIntoView({ block: "nearest" }));
 });
 
+// The second half of a double click would send again, or answer a question that has only just
+// appeared under the pointer. A key that is held down would do the same.
+function once(type, isRepeat) {
+  const drop = (event) => {
+    if (!event.target.closest?.("#panel") || !isRepeat(event)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  document.addEventListener(type, drop, { capture: true });
+}
+once("click", ({ detail, target }) => detail > 1 && target.closest("button:not([data-edit^=add])"));
+once("keydown", ({ repeat, key, target, ctrlKey, metaKey }) => {
+  return repeat && key === "Enter" && (ctrlKey || metaKey || !target.matches("textarea"));
+});
+
 onPanel("submit", (event) => {
   event.preventDefault();
   event.target.closest("[popover]")?.hidePopover();

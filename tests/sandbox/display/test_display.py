@@ -39,6 +39,15 @@ def test_json_is_shown_with_its_own_tokens():
     assert shown == '{\n  "a": 12345678901234567891,\n  "a": 1.10,\n  "b": "cr\\u00e8me <i>"\n}'
 
 
+def test_a_flood_of_invisible_characters_is_cut_short():
+    assert plain(revealed("a\u200b" * 1000)) == "a\u200b" * 1000
+    assert plain(revealed("a\u200b" * 40_000)) == "a\u200b" * 1000 + "a…"
+
+
+def test_a_page_of_a_list_shows_the_cursor_for_the_next():
+    assert blocks("tools/list", {"tools": [{"name": "a"}], "nextCursor": "p2"})[-1].content == "p2"
+
+
 def test_invisible_characters_are_marked_and_still_copied():
     hidden = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
     text = f"a\u200bb\u202e{hidden}"

@@ -15,6 +15,7 @@ from sandbox.panel import storage
 from sandbox.panel.bench import Bench
 from sandbox.panel.benches import Benches
 from sandbox.panel.connections import Connection
+from sandbox.wire.trace import Event
 
 pytestmark = [pytest.mark.anyio, pytest.mark.django_db(transaction=True)]
 
@@ -90,6 +91,13 @@ async def test_a_full_trace_stops_its_streams_and_refuses_more(open_bench, monke
     assert "This trace is full" in stream.verdict.sentence
     with pytest.raises(Refused, match="This trace is full"):
         bench.request(Request("demo", "tools/list"))
+
+
+async def test_the_host_s_own_events_count_towards_a_full_trace(open_bench, monkeypatch):
+    monkeypatch.setattr(bench_module, "MAX_BYTES", 1000)
+    bench = await open_bench()
+    bench.trace.add(Event(kind="proposal", text="Call", data={"arguments": "x" * 1000}))
+    assert bench.full
 
 
 async def test_an_idle_bench_makes_way_but_an_open_one_does_not(open_bench, monkeypatch):

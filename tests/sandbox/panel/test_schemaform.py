@@ -60,6 +60,7 @@ def test_what_is_typed_is_what_is_sent(schema, posted, value):
         (NUMBER, "true", "number in digits"),
         (NUMBER, "0.12345678901234567891", "would be rounded"),
         (NUMBER, "1e999", "would be rounded"),
+        (NUMBER, "1e99999999999999999999", "would be rounded"),
         ({}, "{'a': 1}", "can’t be read as JSON"),
         ({}, '{"a": 1, "a": 2}', "same key twice"),
     ],
@@ -102,6 +103,20 @@ def test_a_schema_that_multiplies_by_reference_makes_a_bounded_form():
         for n in range(8)
     }
     assert len(list(SchemaForm({"$defs": levels, "$ref": "#/$defs/d0"}, {}).root.walk())) < 600
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"properties": {f"p{n}": TEXT for n in range(5000)}},
+        {"type": "array", "items": {"enum": [1, float("inf")]}, "default": [1]},
+        LIST | {"default": ["a"] * 101},
+    ],
+)
+def test_what_fields_cannot_hold_is_left_to_json_and_kept_whole(schema):
+    form = form_of(schema)
+    assert list(form.root.walk())[-1].kind == "json"
+    assert form.value.get("x") == schema.get("default")
 
 
 KEYWORDS = "type properties items required enum const default anyOf oneOf allOf $ref title examples"
