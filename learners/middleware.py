@@ -1,19 +1,17 @@
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from urllib.parse import quote
 
-from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.cache import patch_cache_control, patch_vary_headers
-from django.utils.decorators import async_only_middleware
 
 from learners import expiry
 from learners.identity import COOKIE, SIGNED_IN, Visitor, become, visitor_of
 from learners.models import Device
 
-Handler = Callable[[HttpRequest], Awaitable[HttpResponseBase]]
+Handler = Callable[[HttpRequest], HttpResponseBase]
 
 #: The longest life that browsers give a cookie. Each page renews it.
 LIFETIME = timedelta(days=400)
@@ -21,11 +19,11 @@ LIFETIME = timedelta(days=400)
 WHO_COOKIE = "wirelab_who"
 
 
-async def _identify(request: HttpRequest) -> Visitor:
+def _identify(request: HttpRequest) -> Visitor:
     if not (visitor := Visitor.from_cookies(request.COOKIES)):
         return Visitor.new()
     if visitor.cookie.startswith(SIGNED_IN):
-        visitor = await sync_to_async(Device.objects.recognise)(visitor)
+        visitor = Device.objects.recognise(visitor)
     expiry.note(visitor)
     return visitor
 
@@ -40,14 +38,13 @@ def _give_cookies(request: HttpRequest, response: HttpResponseBase, visitor: Vis
         give(WHO_COOKIE, who)
 
 
-@async_only_middleware
 def learner_middleware(get_response: Handler) -> Handler:
     """Give every request a `Visitor`, and every page its cookie."""
 
-    async def middleware(request: HttpRequest) -> HttpResponseBase:
-        arrived = await _identify(request)
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        arrived = _identify(request)
         become(request, arrived)
-        response = await get_response(request)
+        response = get_response(request)
         visitor = visitor_of(request)
         # Another site's form or frame arrives without the cookie. Answering it with a new one
         # would cut the learner off from their progress.

@@ -9,7 +9,6 @@ from channels.routing import URLRouter
 from channels.sessions import CookieMiddleware
 from django.conf import settings
 from django.contrib.staticfiles.finders import get_finders
-from django.core.handlers.asgi import ASGIHandler
 from django.urls import re_path
 from servestatic import ServeStaticASGI
 from starlette.middleware.gzip import GZipMiddleware
@@ -23,6 +22,7 @@ from learners.sockets import identified
 from sandbox import tap
 from wirelab.bundled import BundledServers
 from wirelab.guard import guarded
+from wirelab.pages import Pages
 
 
 class NoSuchSocket(AsyncWebsocketConsumer):
@@ -47,7 +47,7 @@ _socket_routes: list[Any] = [
 _sockets = cast(
     ASGIApp, CookieMiddleware(cast(Any, identified(cast(Any, URLRouter(_socket_routes)))))
 )
-_pages = cast(ASGIApp, ASGIHandler())
+_pages = Pages()
 _static = _static_files()
 _servers = BundledServers()
 _watched = tap.tapped(_servers)
@@ -55,7 +55,7 @@ _watched = tap.tapped(_servers)
 
 @guarded
 async def _connection(scope: Scope, receive: Receive, send: Send) -> None:
-    app = _pages
+    app: ASGIApp = _pages
     if scope["type"] == "websocket":
         app = _sockets
     elif _servers.serves(scope["path"]):

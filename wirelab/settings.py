@@ -108,6 +108,7 @@ DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA_DIR / "wirelab.sqlite3",
+        "CONN_MAX_AGE": None,
         "OPTIONS": {
             # In WAL mode, NORMAL loses nothing when the process is killed.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
