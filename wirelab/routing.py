@@ -15,6 +15,7 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.routing import Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+import classroom.routing
 import lessons.routing
 import sandbox.routing
 from learners import expiry
@@ -42,6 +43,7 @@ def _static_files() -> ASGIApp:
 _socket_routes: list[Any] = [
     *sandbox.routing.sockets,
     *lessons.routing.sockets,
+    *classroom.routing.sockets,
     re_path("", cast(Any, NoSuchSocket.as_asgi())),
 ]
 _sockets = cast(
@@ -74,6 +76,7 @@ async def _services(app: object) -> AsyncIterator[None]:
         expiry.running(),
         sandbox.routing.running(),
         lessons.routing.running(),
+        classroom.routing.running(),
     ):
         yield
 

@@ -62,6 +62,7 @@ CONTENT_SECURITY_POLICY = {
 
 INSTALLED_APPS = [
     "wirelab",  # First, so that its `runserver` replaces the one in staticfiles.
+    "classroom",
     "lessons",
     "lessons.missions",
     "lessons.review",

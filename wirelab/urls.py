@@ -7,6 +7,7 @@ urlpatterns = [
     path("healthz", views.healthz),
     path("owner/<str:token>", become_owner, name="owner"),
     path("account/", include("learners.urls")),
+    path("classes/", include("classroom.urls")),
     path("sandbox/", include("sandbox.urls")),
     path("missions/", include("lessons.missions.urls")),
     path("review/", include("lessons.review.urls")),

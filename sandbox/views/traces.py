@@ -17,7 +17,7 @@ from django.views.decorators.http import require_POST, require_safe
 from learners.identity import visitor_of
 from sandbox.addresses import public_url
 from sandbox.display.inspection import Inspection
-from sandbox.display.rows import LEVELS, Rows
+from sandbox.display.rows import LEVELS, Rows, gravest_first
 from sandbox.models import Share, StoredTrace
 from sandbox.panel.benches import benches
 from sandbox.panel.storage import saver
@@ -55,13 +55,18 @@ def _own(request: HttpRequest, key: str) -> StoredTrace:
     return get_object_or_404(StoredTrace.objects.open_to(visitor_of(request)), key=key)
 
 
-def _viewer(request: HttpRequest, stored: StoredTrace, through: int, *, own: bool) -> HttpResponse:
+def _viewer(
+    request: HttpRequest,
+    stored: StoredTrace,
+    through: int,
+    *,
+    own: bool,
+    page: str = "sandbox/viewer.html",
+    **more: object,
+) -> HttpResponse:
     reading = _read(stored, through)
     rows = list(reading.rows.by_seq.values())
-    findings = sorted(
-        (finding for row in rows for finding in row.findings),
-        key=lambda finding: LEVELS.index(finding.level),
-    )
+    findings = gravest_first(finding for row in rows for finding in row.findings)
     places = {str(row.seq): place for place, row in enumerate(rows)}
     place = places.get(request.GET.get("at", str(findings[0].seq) if findings else ""), 0)
     context: dict[str, object] = {"stored": stored, "own": own, "total": len(rows)}
@@ -85,7 +90,7 @@ def _viewer(request: HttpRequest, stored: StoredTrace, through: int, *, own: boo
         "shares": stored.shares.order_by("created") if own else (),
         "site": public_url(request.get_host()),
     }
-    return render(request, "sandbox/viewer.html", context)
+    return render(request, page, context | more)
 
 
 def _export(stored: StoredTrace, through: int, suffix: str) -> HttpResponse:
@@ -93,6 +98,15 @@ def _export(stored: StoredTrace, through: int, suffix: str) -> HttpResponse:
         raise Http404
     content_type, write = EXPORTS[suffix]
     return _download(write(_read(stored, through).trace), content_type, f"trace.{suffix}")
+
+
+def read_only(
+    request: HttpRequest, stored: StoredTrace, suffix: str, page: str, context: dict[str, object]
+) -> HttpResponse:
+    """For an app that has its own rule on who may look. `page` extends the viewer's template."""
+    if suffix:
+        return _export(stored, stored.length, suffix)
+    return _viewer(request, stored, stored.length, own=False, page=page, **context)
 
 
 def _download(content: str | bytes, content_type: str, name: str) -> HttpResponse:

@@ -1,0 +1,98 @@
+import secrets
+import unicodedata
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+
+from classroom.models import Class
+from learners import codes, limits
+from learners.forms import code_input
+from lessons.course.model import Course
+
+#: Unlike other invisible characters, these are part of how Persian and emoji are spelt.
+_JOINERS = "\u200c\u200d"
+
+
+class NameField(forms.CharField):
+    """One line of visible text."""
+
+    def to_python(self, value: Any) -> str:
+        words = " ".join(unicodedata.normalize("NFC", str(value or "")).split())
+        kept = (
+            each
+            for each in words
+            if unicodedata.category(each) not in ("Cc", "Cf", "Cs") or each in _JOINERS
+        )
+        return "".join(kept).strip(f" {_JOINERS}")
+
+
+def new_key() -> str:
+    return secrets.token_hex(8)
+
+
+class ClassForm(forms.Form):
+    key = forms.RegexField(r"^[0-9a-f]{16}\Z", widget=forms.HiddenInput, initial=new_key)
+    name = NameField(
+        label="Name of the class",
+        max_length=80,
+        help_text="Learners see it when they join.",
+        error_messages={"required": "Give the class a name."},
+    )
+    lesson_ids = forms.MultipleChoiceField(
+        error_messages={
+            "required": "Choose at least one lesson.",
+            "invalid_choice": "A lesson that you chose has left the course; check the list again.",
+        }
+    )
+
+    def __init__(self, request: HttpRequest, course: Course, group: Class | None = None) -> None:
+        everything = [lesson.id for lesson in course.lessons]
+        initial = vars(group) if group else {"lesson_ids": everything}
+        super().__init__(request.POST or None, initial=initial)
+        self.fields["lesson_ids"].choices = [(id, id) for id in everything]  # type: ignore[attr-defined]
+        self.tracks = course.tracks
+
+
+class InvitationForm(forms.Form):
+    token = forms.RegexField(
+        r"^[0-9a-f]{32}\Z", widget=forms.HiddenInput, initial=lambda: secrets.token_hex(16)
+    )
+    name = NameField(
+        label="Who is it for?", max_length=60, error_messages={"required": "Give their name."}
+    )
+
+
+class CodeForm(forms.Form):
+    code = forms.CharField(
+        label="Class code",
+        max_length=200,
+        widget=code_input("XXXX-XXXX"),
+        error_messages={"required": "Type the code that your instructor gave you."},
+    )
+
+    def __init__(self, request: HttpRequest, code: str | None = None) -> None:
+        super().__init__(None if code is None else {"code": code})
+        self.request = request
+
+    def clean_code(self) -> Class:
+        guess = limits.code_guess(self.request)
+        if not guess.allowed:
+            raise forms.ValidationError(limits.too_many("wrong codes"), "throttled")
+        typed = codes.read(self.cleaned_data["code"].rstrip("/").rpartition("/")[2])  # Or its link.
+        if not (group := Class.objects.running().filter(code=typed).first()):
+            raise forms.ValidationError(
+                "No class has that code. Check it, or ask your instructor whether it has changed."
+            )
+        guess.was_right()
+        return group
+
+
+class JoinForm(forms.Form):
+    name = NameField(
+        label="Your name",
+        max_length=60,
+        help_text="Any name that your instructor will know you by.",
+        widget=forms.TextInput({"autocomplete": "name", "autofocus": True}),
+        error_messages={"required": "Type a name to join with."},
+    )

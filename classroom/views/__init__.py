@@ -1,0 +1,1 @@
+"""Pages for learners (`joining`), instructors (`teaching`, `reports`) and the owner."""
