@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, LATEST_HANDSHAKE_VERSION
-
 from sandbox.host import envelope, limits, questions
 from sandbox.host.cache import Cache
 from sandbox.host.capabilities import covers, declare
@@ -157,7 +155,7 @@ class Session:
     def greeting(self) -> dict[str, Any]:
         """The parameters of `initialize`."""
         return {
-            "protocolVersion": "2024-11-05" if self.era == "sse" else LATEST_HANDSHAKE_VERSION,
+            "protocolVersion": protocol.LEGACY_REVISIONS[0 if self.era == "sse" else -1],
             "capabilities": declare(self._context.capabilities, modern=False),
             "clientInfo": envelope.CLIENT_INFO,
         }
@@ -165,7 +163,7 @@ class Session:
     def _adopt(self, exchange: Exchange) -> None:
         """Carry on from a handshake, even one that the learner sent by hand."""
         response = exchange.response
-        if response and response.result.get("protocolVersion") in HANDSHAKE_PROTOCOL_VERSIONS:
+        if response and response.result.get("protocolVersion") in protocol.LEGACY_REVISIONS:
             self.version = response.result["protocolVersion"]
             self._offered = set(self._context.capabilities)
             self.declared = exchange.request.params.get("capabilities", {})
@@ -178,7 +176,7 @@ class Session:
             raise Failure(
                 "era",
                 f"The server answered `initialize` with revision {offered}, but the host knows "
-                f"only {', '.join(HANDSHAKE_PROTOCOL_VERSIONS)} for a handshake.",
+                f"only {', '.join(protocol.LEGACY_REVISIONS)} for a handshake.",
             )
         await self.call("notifications/initialized", {}, flow)
         if isinstance(self.link, StreamableLink) and self.id:

@@ -1,6 +1,8 @@
 """Names that the specification fixes, and addresses within it."""
 
 REVISION = "2026-07-28"
+#: Those that open with a handshake, oldest first.
+LEGACY_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities"

@@ -7,14 +7,13 @@ from typing import Any, Literal
 from sandbox.wire import protocol
 from sandbox.wire.lint.memory import Call, Peer, Session
 from sandbox.wire.methods import DISCOVER, LISTEN, method_of_result
-from sandbox.wire.protocol import REVISION, SUBSCRIPTION_KEY, VERSION_KEY
+from sandbox.wire.protocol import LEGACY_REVISIONS, REVISION, SUBSCRIPTION_KEY, VERSION_KEY
 from sandbox.wire.trace import Message
 from sandbox.wire.values import array, is_integer, key_of, mapping, string
 
 Party = Literal["client", "server"]
 Era = Literal["modern", "legacy", "unknown"]
 
-LEGACY_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 MODERN_CODES = (protocol.HEADER_MISMATCH, protocol.MISSING_CAPABILITY, protocol.UNSUPPORTED_VERSION)
 
 _MODERN_KEYS = frozenset({VERSION_KEY, protocol.CAPABILITIES_KEY, protocol.CLIENT_INFO_KEY})

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from sandbox.wire.headers import header_annotation_problems, mirrored_parameters
-from sandbox.wire.lint.context import LEGACY_REVISIONS, MODERN_CODES, Seen
+from sandbox.wire.lint.context import MODERN_CODES, Seen
 from sandbox.wire.lint.memory import (
     MAX_LISTED,
     MAX_REMEMBERED,
@@ -15,7 +15,7 @@ from sandbox.wire.lint.memory import (
     Task,
 )
 from sandbox.wire.methods import ACKNOWLEDGED, CANCELLED, CHANGES, DISCOVER, LISTS, PROGRESS
-from sandbox.wire.protocol import REVISION, UNSUPPORTED_VERSION
+from sandbox.wire.protocol import LEGACY_REVISIONS, REVISION, UNSUPPORTED_VERSION
 from sandbox.wire.trace import Event
 from sandbox.wire.values import array, is_number, key_of, mapping, objects, string
 

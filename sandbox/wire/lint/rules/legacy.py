@@ -2,9 +2,9 @@
 
 import re
 
-from sandbox.wire.lint.context import LEGACY_REVISIONS, Seen
+from sandbox.wire.lint.context import Seen
 from sandbox.wire.lint.rule import Faults, Topic
-from sandbox.wire.protocol import REVISION
+from sandbox.wire.protocol import LEGACY_REVISIONS, REVISION
 from sandbox.wire.values import show
 
 TOPIC = Topic("Older revisions", lesson="older-eras")

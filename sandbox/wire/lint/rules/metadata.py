@@ -5,10 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from sandbox.wire import protocol
-from sandbox.wire.lint.context import LEGACY_REVISIONS, Seen
+from sandbox.wire.lint.context import Seen
 from sandbox.wire.lint.rule import Faults, Topic
 from sandbox.wire.methods import DISCOVER, LISTS, LOG
-from sandbox.wire.protocol import CAPABILITIES_KEY, REVISION, SERVER_INFO_KEY, VERSION_KEY
+from sandbox.wire.protocol import (
+    CAPABILITIES_KEY,
+    LEGACY_REVISIONS,
+    REVISION,
+    SERVER_INFO_KEY,
+    VERSION_KEY,
+)
 from sandbox.wire.values import mapping, objects, show, string
 
 TOPIC = Topic("Versions, capabilities and _meta", lesson="every-request-stands-alone")

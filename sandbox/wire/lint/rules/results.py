@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from sandbox.wire.lint.context import LEGACY_REVISIONS, Seen
+from sandbox.wire.lint.context import Seen
 from sandbox.wire.lint.rule import Faults, Topic
 from sandbox.wire.methods import LISTS
 from sandbox.wire.protocol import (
     CAPABILITIES_KEY,
+    LEGACY_REVISIONS,
     REVISION,
     SERVER_INFO_KEY,
     SUBSCRIPTION_KEY,
