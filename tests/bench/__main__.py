@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-PARTS = ("browser", "servers", "stdio", "pages", "commands")
+PARTS = ("browser", "servers", "stdio", "pages", "commands", "hall", "classes")
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"There is no part called {unknown.pop()}; choose from {', '.join(PARTS)}.")
