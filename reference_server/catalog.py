@@ -230,33 +230,42 @@ def find_fault(name: str, transport: Transport) -> Fault:
     return FAULTS[name]
 
 
-_chosen: TTLCache[str, Fault] = TTLCache(maxsize=10_000, ttl=12 * 3600)
-_lock = threading.Lock()  # Django's threads choose; the event loop reads.
+CHOICE_SECONDS = 12 * 3600
+
+
+class Choices:
+    """What has been chosen for bearer tokens. No request can read or change it."""
+
+    def __init__(self) -> None:
+        self.made: TTLCache[str, str] = TTLCache(maxsize=20_000, ttl=CHOICE_SECONDS)
+        self.lock = threading.Lock()  # Django's threads choose; the event loop reads.
+
+    def get(self, key: str) -> str:
+        with self.lock:
+            return self.made.get(key, "")
+
+    def set(self, key: str, choice: str) -> None:
+        with self.lock:
+            self.made[key] = choice
+
+
+#: A site that runs the servers in another process replaces this with a store that both can reach.
+choices = Choices()
 
 
 def choose_fault(token: str, fault: str | None) -> None:
     """Give one bearer token a fault over HTTP, with no sign of it in the traffic. None mends it."""
-    with _lock:
-        if fault:
-            _chosen[token] = find_fault(fault, "http")
-        else:
-            _chosen.pop(token, None)
+    choices.set(f"fault {token}", find_fault(fault, "http").name if fault else "")
 
 
 def chosen_fault(token: str) -> Fault | None:
-    with _lock:
-        return _chosen.get(token)
-
-
-_eras: TTLCache[str, str] = TTLCache(maxsize=10_000, ttl=12 * 3600)
+    return FAULTS.get(choices.get(f"fault {token}"))
 
 
 def choose_era(token: str, era: str) -> None:
     """Make `mystery` modern, dual, legacy or sse for one bearer token."""
-    with _lock:
-        _eras[token] = era
+    choices.set(f"era {token}", era)
 
 
 def chosen_era(token: str) -> str:
-    with _lock:
-        return _eras.get(token, "dual")
+    return choices.get(f"era {token}") or "dual"

@@ -9,14 +9,14 @@ from django.conf import settings
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 
+def serves(path: str) -> bool:
+    return path.rstrip("/") == "/mcp" or path.startswith(("/servers/", "/.well-known/"))
+
+
 class BundledServers:
     """Loads in the background, because the SDK takes a second to import and no page needs it."""
 
     _app: asyncio.Future[ASGIApp]
-
-    @staticmethod
-    def serves(path: str) -> bool:
-        return path.rstrip("/") == "/mcp" or path.startswith(("/servers/", "/.well-known/"))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = await asyncio.shield(self._app)

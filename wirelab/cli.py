@@ -1,13 +1,15 @@
 """The `wirelab` command, which `manage.py` also runs."""
 
 import argparse
+import gc
 import io
 import os
 import sys
 
-from django.core.management import execute_from_command_line
+from django.core.management import execute_from_command_line, load_command_class
 
 from wirelab.datadir import DataDirError
+from wirelab.extras import ExtraError
 
 #: Options of `serve` that decide settings. Django reads settings before a command sees its options.
 SETTING_OPTIONS = {
@@ -15,6 +17,14 @@ SETTING_OPTIONS = {
     "--course": "WIRELAB_COURSE",
     "--servers": "WIRELAB_SERVERS",
 }
+#: These read a file and print. Setting up the site's apps would take as long as their work.
+STANDALONE_COMMANDS = ("lint", "diagram")
+
+
+def _run_standalone(name: str) -> None:
+    # Nearly all that they allocate is needed to the end, so looking for garbage often is waste.
+    gc.set_threshold(200_000)
+    load_command_class("sandbox", name).run_from_argv(["wirelab", *sys.argv[1:]])
 
 
 def _export_settings(arguments: list[str]) -> None:
@@ -33,7 +43,10 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     if sys.argv[1:2] == ["serve"]:
         _export_settings(sys.argv[2:])
+    if sys.argv[1:] and sys.argv[1] in STANDALONE_COMMANDS:
+        _run_standalone(sys.argv[1])
+        return
     try:
         execute_from_command_line(["wirelab", *sys.argv[1:]])
-    except DataDirError as error:
+    except (DataDirError, ExtraError) as error:
         sys.exit(str(error))

@@ -1,7 +1,7 @@
 """Which part of the process answers: pages, sockets, static files or the bundled servers."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from typing import Any, cast
 
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -21,8 +21,8 @@ import sandbox.routing
 from learners import expiry
 from learners.sockets import identified
 from sandbox import tap
-from wirelab.bundled import BundledServers
-from wirelab.guard import guarded
+from wirelab import bundled
+from wirelab.guard import bounded, guarded, resilient
 from wirelab.pages import Pages
 
 
@@ -51,16 +51,29 @@ _sockets = cast(
 )
 _pages = Pages()
 _static = _static_files()
-_servers = BundledServers()
+#: What runs while the site does. They stop in the reverse order.
+_running: list[Callable[[], AbstractAsyncContextManager[None]]] = []
+_servers: ASGIApp
+if settings.REFERENCE_URL:
+    from wirelab.cluster.redis import sharing_choices
+    from wirelab.cluster.relay import Relay
+
+    _servers = Relay(
+        settings.REFERENCE_URL,
+        "The bundled servers are restarting or can’t be reached; try again in a moment.",
+    )
+    _running.append(sharing_choices)
+else:
+    _servers = bundled.BundledServers()
+    _running.append(_servers.running)
 _watched = tap.tapped(_servers)
 
 
-@guarded
-async def _connection(scope: Scope, receive: Receive, send: Send) -> None:
+async def _answer(scope: Scope, receive: Receive, send: Send) -> None:
     app: ASGIApp = _pages
     if scope["type"] == "websocket":
         app = _sockets
-    elif _servers.serves(scope["path"]):
+    elif bundled.serves(scope["path"]):
         app = _servers
     elif scope["path"].startswith(tap.PREFIX):
         app = _watched
@@ -69,15 +82,26 @@ async def _connection(scope: Scope, receive: Receive, send: Send) -> None:
     await app(scope, receive, send)
 
 
+_routed: ASGIApp = _answer
+if settings.DATABASE_URL:
+    from wirelab.cluster.homes import homes
+
+    _routed = homes.route(_answer)
+    _running.append(homes.running)
+_connection = guarded(bounded(resilient(_routed)))
+_running += [
+    expiry.running,
+    sandbox.routing.running,
+    lessons.routing.running,
+    classroom.routing.running,
+]
+
+
 @asynccontextmanager
 async def _services(app: object) -> AsyncIterator[None]:
-    async with (
-        _servers.running(),
-        expiry.running(),
-        sandbox.routing.running(),
-        lessons.routing.running(),
-        classroom.routing.running(),
-    ):
+    async with AsyncExitStack() as stack:
+        for service in _running:
+            await stack.enter_async_context(service())
         yield
 
 

@@ -1,14 +1,13 @@
 """Starting the site: what `serve` and `runserver` share."""
 
-import asyncio
 import contextlib
-import errno
+import os
 import re
 import socket
+import sys
 import webbrowser
 from collections.abc import Callable
 
-import uvicorn
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection
@@ -19,38 +18,51 @@ from learners.models import OwnerLink
 from sandbox.host.servers import ServerListError
 from sandbox.panel import connections
 from sandbox.panel.benches import benches
-from wirelab import addresses, datadir
+from wirelab import addresses, datadir, server
 
-#: The largest message that a browser may send over a socket.
-MAX_SOCKET_MESSAGE = 4 * 1024 * 1024
-#: How long requests in flight may take to finish once the site is told to stop.
-GRACE_SECONDS = 0.5
+#: Tells workers the name that `--host` gave, which their listening socket no longer knows.
+_HOST_VARIABLE = "_WIRELAB_HOST"
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+def check_redis() -> None:
+    from redis import RedisError
+
+    from wirelab.cluster import redis
+
     try:
-        return socket.create_server(
-            (host, port), family=family, backlog=2048, dualstack_ipv6=host == "::"
+        redis.client().ping()
+    except (RedisError, ValueError) as error:
+        raise CommandError(
+            f"Wirelab can't use Redis ({str(error).rstrip('.')}); start it, or mend REDIS_URL."
+        ) from None
+
+
+def _check_sharing(workers: int) -> None:
+    if workers < 1:
+        raise CommandError(f"--workers must be 1 or more, and not {workers}.")
+    missing = [name for name in ("DATABASE_URL", "REDIS_URL") if not getattr(settings, name)]
+    if missing and (workers > 1 or settings.REFERENCE_URL):
+        cause = "--workers" if workers > 1 else "WIRELAB_REFERENCE_URL"
+        raise CommandError(
+            f"Several processes need PostgreSQL and Redis to share; set {' and '.join(missing)}, "
+            f"or leave out {cause}."
         )
-    except OverflowError:
-        raise CommandError(f"{port} is not a port; choose one from 1 to 65535.") from None
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise CommandError(
-                f"Port {port} is already in use; stop what is using it, or choose another port, "
-                f"as in `wirelab serve --port {port % 65535 + 1}`."
-            ) from None
-        cause = (error.strerror or str(error)).partition(" (while")[0]
-        raise CommandError(f"Wirelab can't listen on {host}, port {port} ({cause}).") from None
+    if workers > 1 and sys.platform == "win32":
+        raise CommandError("--workers needs Linux or macOS; leave it out.")
+    if settings.REDIS_URL:
+        check_redis()
 
 
 def _check_options() -> None:
-    if settings.PUBLIC_URL and not re.fullmatch(r"https?://[^/?#@\s]+", settings.PUBLIC_URL):
-        raise CommandError(
-            "WIRELAB_PUBLIC_URL must be a scheme and a host with no path, such as "
-            f"https://lab.example, and not {settings.PUBLIC_URL}."
-        )
+    for name, example in (
+        ("PUBLIC_URL", "https://lab.example"),
+        ("REFERENCE_URL", "http://lab:8100"),
+    ):
+        if (url := getattr(settings, name)) and not re.fullmatch(r"https?://[^/?#@\s]+", url):
+            raise CommandError(
+                f"WIRELAB_{name} must be a scheme and a host with no path, such as "
+                f"{example}, and not {url}."
+            )
     for folder in (settings.COURSE_DIR, settings.EXTRA_COURSE_DIR):
         if folder and not folder.is_dir():
             raise CommandError(f"The course {folder} is not a folder.")
@@ -60,14 +72,23 @@ def _check_options() -> None:
         raise CommandError(str(error)) from None
 
 
+def _one_at_a_time() -> contextlib.AbstractContextManager[None]:
+    if not settings.DATABASE_URL:
+        return contextlib.nullcontext()
+    from wirelab.cluster.starting import alone
+
+    return alone()
+
+
 def _open_database() -> str:
     """Bring the database up to date. Returns a new owner token."""
     datadir.prepare(settings.DATA_DIR)
     try:
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, skip_checks=True)
-        return OwnerLink.objects.issue()
+        with _one_at_a_time():
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", verbosity=0, skip_checks=True)
+            return OwnerLink.objects.issue()
     except DatabaseError as error:
         raise CommandError(
             f"Wirelab can't use its database in {settings.DATA_DIR} ({error}); "
@@ -77,34 +98,36 @@ def _open_database() -> str:
         connection.close()
 
 
-class _Server(uvicorn.Server):
-    on_start: Callable[[], None]
-
-    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        await super().startup(sockets)
-        if self.started:
-            self.on_start()
-
+class _WebServer(server.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # First, while our hosts can still reach our servers to say goodbye.
         await benches.close_all()
-        # A client's stream never ends by itself, and uvicorn would cancel it with a traceback.
-        asyncio.get_running_loop().call_later(GRACE_SECONDS, self._hang_up)
         await super().shutdown(sockets)
 
-    def _hang_up(self) -> None:
-        for client in list(self.server_state.connections):
-            client.transport.abort()
+
+def run(listener: socket.socket, on_start: Callable[[], None]) -> None:
+    """Be one web process."""
+    host, port, *_ = listener.getsockname()
+    hosts = addresses.reachable_at(host)
+    settings.ALLOWED_HOSTS.extend([*hosts, *os.environ.get(_HOST_VARIABLE, "").split()])
+    listeners = [listener]
+    if settings.DATABASE_URL:
+        from wirelab.cluster.homes import homes
+
+        listeners.append(server.listen(settings.PEER_HOST, 0))
+        name, private_port, *_ = listeners[1].getsockname()
+        homes.private = addresses.in_url(name), private_port
+        homes.public = hosts[0].strip("[]"), port
+    _WebServer("wirelab.asgi:application", on_start).run(listeners)
 
 
-def serve(host: str, port: int, *, open_browser: bool) -> None:
+def serve(host: str, port: int, *, open_browser: bool, workers: int = 1) -> None:
     _check_options()
-    with _listen(host, port) as listener:
-        # Without uvloop (on Windows) nothing else sets this, and each reply would wait 40 ms.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    _check_sharing(workers)
+    with server.listen(host, port) as listener, contextlib.suppress(KeyboardInterrupt):
         token = _open_database()
         hosts = addresses.reachable_at(host)
-        settings.ALLOWED_HOSTS.extend(hosts)
+        os.environ[_HOST_VARIABLE] = hosts[0]
         here, *elsewhere = (f"http://{name}:{listener.getsockname()[1]}" for name in hosts)
         owner_link = (settings.PUBLIC_URL or here) + reverse("owner", args=[token])
 
@@ -116,17 +139,10 @@ def serve(host: str, port: int, *, open_browser: bool) -> None:
             if open_browser:
                 webbrowser.open(owner_link)
 
-        server = _Server(
-            uvicorn.Config(
-                "wirelab.asgi:application",
-                lifespan="on",
-                log_config=None,
-                access_log=False,  # Paths hold owner links and private addresses.
-                server_header=False,
-                ws_max_size=MAX_SOCKET_MESSAGE,
-                timeout_graceful_shutdown=5,
-            )
-        )
-        server.on_start = announce
-        with contextlib.suppress(KeyboardInterrupt):
-            server.run([listener])
+        if workers == 1:
+            return run(listener, announce)
+        from wirelab.cluster.workers import supervise
+
+        service = None if settings.REFERENCE_URL else server.listen("127.0.0.1", 0)
+        supervise(workers, listener, service, announce)
+    return None

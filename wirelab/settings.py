@@ -1,13 +1,14 @@
 """Every setting comes from the environment; docs/reference.md lists them."""
 
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
 import platformdirs
 from django.utils.functional import lazy
 
-from wirelab import addresses, datadir
+from wirelab import addresses, datadir, extras
 
 env = environ.Env()
 
@@ -27,6 +28,10 @@ EXTRA_COURSE_DIR = _path("WIRELAB_EXTRA_COURSE")
 SERVERS_FILE = _path("WIRELAB_SERVERS")
 SHARED_SERVERS_FILE = _path("WIRELAB_SHARED_SERVERS")
 PUBLIC_URL = env.str("WIRELAB_PUBLIC_URL", "").rstrip("/")
+DATABASE_URL = env.str("DATABASE_URL", "")
+REDIS_URL = env.str("REDIS_URL", "")
+REFERENCE_URL = env.str("WIRELAB_REFERENCE_URL", "").rstrip("/")
+PEER_HOST = env.str("WIRELAB_PEER_HOST", "") or "127.0.0.1"
 
 DEBUG = env.bool("WIRELAB_DEBUG", False)
 # Lazy, so that commands which sign nothing (lint, diagram) leave no folder behind.
@@ -38,7 +43,13 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if _public.hostname:
     ALLOWED_HOSTS.append(addresses.in_url(_public.hostname))
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if PUBLIC_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.scheme == "https"
+if SECURE_SSL_REDIRECT:
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    # Browsers' preload lists ask for a year, so nobody can commit the host to one for good.
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 CSRF_COOKIE_NAME = "wirelab_csrf"
 CSRF_COOKIE_HTTPONLY = True
 CSRF_FAILURE_VIEW = "wirelab.views.csrf_failure"
@@ -105,7 +116,10 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static", _PACKAGE.parent / "sandbox/wire/diagram/static"]
 
-DATABASES = {
+#: How long a write waits for a lock before its visitor is told to try again.
+LOCK_SECONDS = 10
+
+DATABASES: dict[str, dict[str, Any]] = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA_DIR / "wirelab.sqlite3",
@@ -114,21 +128,26 @@ DATABASES = {
             # In WAL mode, NORMAL loses nothing when the process is killed.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
             "transaction_mode": "IMMEDIATE",
-            "timeout": 10,
+            "timeout": LOCK_SECONDS,
         },
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CHANNEL_LAYERS = {
+CHANNEL_LAYERS: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 10_000}}
 }
-CACHES = {
+CACHES: dict[str, dict[str, Any]] = {
     "default": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
         "OPTIONS": {"MAX_ENTRIES": 10_000},
     }
 }
+
+if DATABASE_URL:
+    DATABASES["default"] = extras.postgresql(DATABASE_URL, LOCK_SECONDS)
+if REDIS_URL:
+    CHANNEL_LAYERS["default"], CACHES["default"] = extras.redis(REDIS_URL)
 
 USE_I18N = False
 USE_TZ = True

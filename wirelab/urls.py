@@ -3,6 +3,8 @@ from django.urls import include, path
 from learners.views import become_owner
 from wirelab import views
 
+handler500 = views.server_error
+
 urlpatterns = [
     path("healthz", views.healthz),
     path("owner/<str:token>", become_owner, name="owner"),

@@ -27,7 +27,7 @@ from lessons.quiz import card
 from lessons.quiz.paper import MAX_ANSWER_LENGTH, Paper, Unanswered, moved
 from sandbox.throttle import Throttle
 
-STARTS = Throttle(per_minute=10)
+STARTS = Throttle(per_minute=10, name="exams")
 #: Where the page's script asks to go when it saves an answer that is being made.
 SAVE_ONLY = "nowhere"
 

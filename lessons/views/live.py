@@ -21,7 +21,7 @@ from sandbox.throttle import Throttle
 #: Seconds that a page waits for an exchange's first recording, before it goes out without it.
 PATIENCE = 1.0
 
-RUNS = Throttle(per_minute=60)
+RUNS = Throttle(per_minute=60, name="runs")
 TOO_MANY = f"You can press Run {RUNS.per_minute} times a minute; wait a moment, then try again."
 
 

@@ -18,7 +18,7 @@ from lessons.views.lesson import find
 from lessons.views.live import RUNS, base_url, by_htmx
 from sandbox.throttle import Throttle
 
-ANSWERS = Throttle(per_minute=240)
+ANSWERS = Throttle(per_minute=240, name="answers")
 
 
 def _answer(request: HttpRequest, sitting: Sitting) -> dict[str, Any]:

@@ -102,9 +102,16 @@ class Benches:
         if bench := self.find(visitor, key):
             await self.close(bench)
 
-    async def close_own(self, visitor: Visitor) -> None:
+    def learners(self) -> set[Visitor]:
+        """Those who have a bench here, or entries that are still to be saved."""
+        return {*self._open, *(visitor for visitor, _ in self._closing), *saver.learners()}
+
+    def evict(self, visitor: Visitor) -> None:
         for bench in self.of(visitor):
             self.close(bench)
+
+    async def close_own(self, visitor: Visitor) -> None:
+        self.evict(visitor)
         await asyncio.gather(*(task for key, task in self._closing.items() if key[0] == visitor))
 
     async def close_all(self) -> None:

@@ -7,11 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 
 from learners.identity import Visitor
 from learners.models import Learner
 from sandbox.models import StoredTrace
+from sandbox.wire import codec
 from sandbox.wire.trace import Message, Trace
 
 logger = logging.getLogger(__name__)
@@ -44,10 +46,22 @@ class Snapshot:
     setup: dict[str, Any]
 
 
+def _continues(stored: StoredTrace, trace: Trace) -> bool:
+    """False if another process carried the trace on while this one was cut off from the others."""
+    if not (settings.DATABASE_URL and stored.length):
+        return True
+    last = stored.entries.get(seq=stored.length).record
+    return stored.length <= len(trace) and codec.encode(trace[stored.length]) == last
+
+
 def _write(snapshots: list[Snapshot]) -> None:
     with transaction.atomic():
         for snapshot in snapshots:
-            stored = StoredTrace.objects.of(snapshot.visitor).filter(key=snapshot.key).first()
+            own = StoredTrace.objects.of(snapshot.visitor).select_for_update()
+            stored = own.filter(key=snapshot.key).first()
+            if stored and not _continues(stored, snapshot.trace):
+                logger.warning("A trace has been carried on elsewhere, and is left as it is there.")
+                continue
             if stored is None:
                 learner = Learner.objects.enrol(snapshot.visitor)
                 stored = StoredTrace.objects.create(learner=learner, key=snapshot.key)
@@ -70,6 +84,9 @@ class Saver:
     def __init__(self) -> None:
         self._waiting: dict[tuple[Visitor, str], Snapshot] = {}
         self._timer: asyncio.Task[None] | None = None
+
+    def learners(self) -> set[Visitor]:
+        return {visitor for visitor, _ in self._waiting}
 
     def save_soon(self, snapshot: Snapshot, delay: float = BATCH_SECONDS) -> None:
         self._waiting[snapshot.visitor, snapshot.key] = snapshot

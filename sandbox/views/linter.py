@@ -19,7 +19,7 @@ from sandbox.wire.trace import Trace
 MAX_BYTES = 10 * 1024 * 1024
 MAX_ENTRIES = 20_000
 UPLOADS_A_MINUTE = 60
-_uploads = Throttle(UPLOADS_A_MINUTE)
+_uploads = Throttle(UPLOADS_A_MINUTE, name="uploads")
 
 _TOO_LARGE = (
     f"This page takes up to {MAX_BYTES >> 20} MB and {MAX_ENTRIES:,} messages. "

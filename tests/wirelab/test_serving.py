@@ -133,7 +133,7 @@ def test_what_cannot_be_used_gets_one_sentence(tmp_path):
     assert "is not JSON" in refusal(*serve, "--servers", tmp_path / "file")
     assert "is not a folder" in refusal(*serve, "--course", tmp_path / "none")
     assert "is not a port" in refusal("serve", "--port", 70000)
-    assert "one process" in refusal(*serve, "--workers", 2)
+    assert "set DATABASE_URL and REDIS_URL" in refusal(*serve, "--workers", 2)
     assert "WIRELAB_PUBLIC_URL" in refusal(*serve, env={"WIRELAB_PUBLIC_URL": "lab.example"})
 
 

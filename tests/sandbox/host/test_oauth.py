@@ -176,7 +176,7 @@ async def test_behind_a_proxy_the_host_stays_on_loopback(host, tmp_path):
         base_url = f"http://127.0.0.1:{site.port}"
         host.add(bundled("vault", base_url=base_url, user="alice.x"))
         assert "Saved" in text_of(await host.request(SAVE))
-        async with httpx.AsyncClient(trust_env=False) as browser:
+        async with httpx.AsyncClient(trust_env=False, headers={"Host": "lab.example"}) as browser:
             document = (await browser.get(f"{base_url}/sandbox/oauth/client.json")).json()
     assert lint(host.trace) == []
     assert document["client_id"] == f"{public}/sandbox/oauth/client.json"

@@ -1,7 +1,7 @@
 import sys
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.management import BaseCommand, CommandParser
 
 from wirelab import serving
 
@@ -18,11 +18,8 @@ class Command(BaseCommand):
         add("--data-dir", metavar="DIR", help="Where progress and the secret key are kept.")
         add("--course", metavar="DIR", help="Serve this folder in place of the bundled course.")
         add("--servers", metavar="FILE", help="An mcpServers JSON file, for the owner's sandbox.")
-        add("--workers", type=int, default=1, help="Processes to run. Only 1 is supported.")
+        add("--workers", type=int, default=1, help="Web processes. More need PostgreSQL and Redis.")
 
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
-        if workers != 1:
-            raise CommandError(
-                "Wirelab keeps sandboxes and servers in one process; leave out --workers."
-            )
-        serving.serve(host, port, open_browser=sys.stdin.isatty() and sys.stdout.isatty())
+        on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+        serving.serve(host, port, open_browser=on_terminal, workers=workers)

@@ -1,0 +1,1 @@
+"""Django's PostgreSQL backend, taking the same text as SQLite does."""
