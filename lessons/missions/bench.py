@@ -54,7 +54,7 @@ class MissionBench(Bench):
         **site: Any,
     ) -> None:
         self.mission, self.round, self.watching = mission, record.round, record.watching
-        self.hints = record.hints
+        self.hints, self.owed = record.hints, record.owed
         #: Whether a reset has begun another round.
         self.superseded = False
         self.attempt = Attempt(**setup["attempt"]) if setup else Attempt.draw(mission)
@@ -67,7 +67,7 @@ class MissionBench(Bench):
         self._grading: asyncio.Handle | None = None
         #: The seconds that grading last took.
         self._cost = 0.0
-        self._kept: tuple[str, bool, int] | None = None
+        self._kept: tuple[str, bool, int, str] | None = None
         super().__init__(visitor, key, trace, setup, **site)
         if not setup:
             self.declare(list(mission.capabilities))
@@ -179,7 +179,7 @@ class MissionBench(Bench):
             began = time.thread_time()
             self.grade = self.stage.grader.grade()
             self._cost = time.thread_time() - began
-            if self.grade.solved and not self.watching:
+            if self.grade.solved and not self.watching and not self.owed:
                 self.attempt.won = len(self.trace)
                 self.save()
         if len(self.trace) > self.attempt.since:
@@ -195,7 +195,8 @@ class MissionBench(Bench):
 
     def _keep(self) -> None:
         obstacle = None if self.won or self.watching else self.grade.obstacle
-        standing = (obstacle.check.text if obstacle else "", self.won, self.hints)
+        answer = "" if self.watching else self.grade.answer
+        standing = (obstacle.check.text if obstacle else "", self.won, self.hints, answer)
         if standing != self._kept:
             self._kept = standing
             self._background.start(self._store())
@@ -213,9 +214,11 @@ class MissionBench(Bench):
     @transaction.atomic
     def _write(self) -> None:
         assert self._kept
-        unmet, won, hints = self._kept
+        unmet, won, hints, answer = self._kept
         record = Record.objects.change(self.visitor, self.mission)
         record.hints = max(record.hints, hints)
+        if answer and not record.solved:
+            record.diagnoses[str(self.round)] = answer == self.attempt.secret
         if won and not record.solved:
             record.solved, record.solved_key = timezone.now(), self.key
         if record.round == self.round:

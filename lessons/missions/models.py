@@ -8,6 +8,9 @@ from lessons.course.model import fingerprint
 from lessons.missions.model import Mission
 from sandbox.models import StoredTrace
 
+#: Each miss lengthens the run of right diagnoses that solving takes, by up to this many.
+MAX_OWED = 2
+
 
 def _prefix(mission_id: str) -> str:
     """With a colon, which the sandbox's own socket and pages never take in a key."""
@@ -52,6 +55,8 @@ class Record(models.Model):
     watching = models.BooleanField(default=False)
     solution_seen = models.BooleanField(default=False)
     hints = models.PositiveIntegerField(default=0)
+    #: Whether each diagnosis was right, by round.
+    diagnoses = models.JSONField(default=dict)
     #: When it was first solved, and the key of the `StoredTrace` that did it. Resets keep both.
     solved = models.DateTimeField(null=True)
     solved_key = models.CharField(max_length=64, blank=True)
@@ -69,6 +74,15 @@ class Record(models.Model):
 
     def __str__(self) -> str:
         return self.mission_id
+
+    @property
+    def owed(self) -> int:
+        """How many more right diagnoses must follow one in this round, to rule out luck."""
+        rounds = sorted(int(round) for round in self.diagnoses if int(round) < self.round)
+        latest_first = [self.diagnoses[str(round)] for round in reversed(rounds)]
+        if self.solved or all(latest_first):
+            return 0
+        return max(0, min(latest_first.count(False), MAX_OWED) - latest_first.index(False))
 
     def traces(self) -> models.QuerySet[StoredTrace]:
         own = StoredTrace.objects.filter(learner_id=self.learner_id)

@@ -41,7 +41,9 @@ class Learner:
         return self.heard[start:]
 
     def call_weather(self):
-        call = LIST | {"method": "tools/call", "name": "get_weather", "f/location": "Lisbon"}
+        # As JSON, because some faults leave the tool with a schema that makes no form.
+        arguments = {"as_json": "1", "f": '{"location": "Lisbon"}'}
+        call = LIST | {"method": "tools/call", "name": "get_weather"} | arguments
         asked = self.ask(call, until="The host asks you")
         ask = re.search(r'data-ask="(\w+)"', asked)[1]
         self.ask({"do": "decide", "ask": ask, "choice": "once"}, until="outcome-head")

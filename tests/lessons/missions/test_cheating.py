@@ -9,6 +9,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from lessons.missions import cases
+from lessons.missions.models import Record
 from tests.lessons.missions import stored
 from tests.lessons.missions.courses import write_course
 from tests.lessons.missions.learner import LIST, Learner
@@ -141,6 +142,26 @@ def test_a_wrong_answer_cannot_be_followed_by_the_right_one(site, learner):
     with learner.mission("what-is-wrong"):
         learner.ask({"do": "diagnose", "case": secret}, until="would be a guess")
     assert stored.traces(site, learner.cookie) == []
+
+
+def test_after_a_miss_one_right_diagnosis_is_not_enough(site, learner):
+    for right, told in [(False, "Not this time"), (True, "1 more to go"), (True, "Mission solved")]:
+        assert not learner.has_solved("what-is-wrong")
+        with learner.mission("what-is-wrong"):
+            secret = learner.investigate()
+            wrong = "dangling-ref" if secret != "dangling-ref" else "no-result-type"
+            learner.ask({"do": "diagnose", "case": secret if right else wrong}, until=told)
+            learner.ask({"do": "reset"}, until=">over<")
+    assert learner.has_solved("what-is-wrong")
+
+
+@pytest.mark.parametrize(
+    ("past", "owed"),
+    [("", 0), ("x", 1), ("x✓", 0), ("x✓x", 2), ("xxxx", 2), ("xx✓", 1), ("x" * 9 + "✓✓", 0)],
+)
+def test_each_miss_asks_for_a_longer_run(past, owed):
+    diagnoses = {str(round): mark == "✓" for round, mark in enumerate(past, 1)}
+    assert Record(round=len(past) + 1, diagnoses=diagnoses).owed == owed
 
 
 def test_the_fault_shows_nowhere_but_on_the_wire(site, learner):
