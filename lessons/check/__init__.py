@@ -17,4 +17,4 @@ def check(course: Course, progress: Callable[[str], None] = lambda _: None) -> l
         progress(f"Reading file {number} of {len(files)}")
         problems |= {*examples.check(lesson), *links.check(lesson, course), *guessing.check(lesson)}
     problems |= {*course.problems, *guessing.check_course(files), *runs.check(files, progress)}
-    return sorted({*problems, *missions.check_ids(files)})
+    return sorted({*problems, *missions.check_tools(files)})

@@ -27,7 +27,7 @@ def check(lesson: Lesson) -> Iterator[Problem]:
 
 
 def _is_message(text: str) -> bool:
-    if '"jsonrpc"' in text:
+    if re.search('["“]jsonrpc["”]', text):
         return True
     try:
         value = jsontext.loads(text)

@@ -3,11 +3,14 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 
+from lessons.course.mistakes import suggest
 from lessons.course.model import Lesson, Problem
 from lessons.course.yamltext import line_of
 from lessons.missions import rehearsal
 from lessons.missions.model import Mission
+from lessons.missions.patterns import references
 from lessons.missions.rehearsal import Rehearsal
+from sandbox.wire.values import string
 
 Job = tuple[Lesson, Rehearsal]
 
@@ -21,13 +24,18 @@ def jobs(lessons: Sequence[Lesson]) -> Iterator[Job]:
         yield from ((lesson, each) for each in rehearsal.rehearsals(mission))
 
 
-def check_ids(lessons: Sequence[Lesson]) -> Iterator[Problem]:
-    first: dict[str, tuple[Lesson, Mission]] = {}
+def check_tools(lessons: Sequence[Lesson]) -> Iterator[Problem]:
+    """A `never` whose tool is misspelt can't be broken, so no run would show the slip."""
     for lesson, mission in written(lessons):
-        owner, earlier = first.setdefault(mission.id, (lesson, mission))
-        if earlier is not mission:
-            message = f"A mission in `{owner.path.name}` has the id `{mission.id}`. Change one."
-            yield Problem(lesson.path, mission.lines["id",], message)
+        cues = (*mission.prelude, *mission.model, *mission.solution, *mission.pitfall)
+        called = sorted({string(cue.step.params, "name") for cue in cues})
+        for check in (check for check in mission.checks if check.never):
+            for tool in (pattern.get("tool") for pattern in check.patterns):
+                if isinstance(tool, str) and tool not in called and not references(tool):
+                    hint = suggest(tool, called, "Have the pitfall call it.")
+                    message = f"No step calls `{tool}`, so this check is never tried. {hint}"
+                    line = line_of(mission.lines, check.path)
+                    yield Problem(lesson.path, line, message, "warning")
 
 
 async def run(lesson: Lesson, job: Rehearsal, base_url: str, seconds: float) -> list[Problem]:

@@ -9,13 +9,18 @@ from lessons.course.mistakes import suggest
 from lessons.course.model import Exchange, Lesson, Level, Problem, Question
 from lessons.course.recording import record
 from lessons.course.yamltext import line_of
-from sandbox.host.expectations import disappointment, fact
+from sandbox.host.expectations import Unmet, disappointment, fact
+from sandbox.host.script import Played
 from sandbox.host.steps import FACTS
 from sandbox.wire import jsontext
 
 #: Seconds for one exchange, which is also as long as a page waits.
 TIME_LIMIT = 20
 AT_ONCE = 8
+
+#: The paths by which an `expect` shows that its step is meant to fail.
+_SIGNS_OF_ERROR: tuple[str, ...] = ("error.code", "error", "failure", "oauth")
+_SIGNS_OF_TOOL_ERROR: tuple[str, ...] = ("result.isError", "result.content")
 
 Job = tuple[Lesson, Exchange, Question | None]
 Finding = tuple[int, str, Level]
@@ -61,20 +66,33 @@ async def _run(exchange: Exchange, question: Question | None, base_url: str) -> 
             run = await record(exchange, base_url)
     except TimeoutError:
         return [(exchange.line, f"This ran for over {TIME_LIMIT} seconds. Shorten it.", "error")]
-    findings: list[Finding] = [
-        (line_of(exchange.lines, unmet.path), unmet.sentence, "error") for unmet in run.unmet
-    ]
+    findings: list[Finding] = []
     for played in run.played:
-        # Without this, a lesson whose tool had been renamed would go on passing.
-        refused = played.facts.get("error") or jsontext.dig(played.facts, "result", "isError")
-        if refused and not played.step.expect and not (question and played is run.played[-1]):
-            answer = jsontext.dumps(played.facts["error"] or played.facts["result"].get("content"))
-            message = f"This step failed with {answer[:200]}. If it should, say so with `expect`."
-            findings.append((line_of(exchange.lines, played.step.path), message, "error"))
+        predicted = question and played is run.played[-1]
+        unmet = played.unmet if predicted else played.unmet or _unforeseen(played)
+        findings += [(line_of(exchange.lines, each.path), each.sentence, "error") for each in unmet]
     if question and (facts := run.played[-1].facts):
         verify = _verify_answer if question.kind == "short" else _verify_options
         findings += verify(question, facts)
     return findings
+
+
+def _unforeseen(played: Played) -> list[Unmet]:
+    """Without this, a lesson whose tool had been renamed would go on passing."""
+    facts, wanted = played.facts, played.step.expect
+    if facts.get("error"):
+        answer, signs = facts["error"], _SIGNS_OF_ERROR
+    elif jsontext.dig(facts, "result", "isError"):
+        answer, signs = facts["result"].get("content"), _SIGNS_OF_TOOL_ERROR
+    else:
+        return []
+    stated = [path for path, value in wanted.items() if value is not None]
+    if any(path.startswith(signs) for path in stated) or wanted.get("status", 200) != 200:
+        return []
+    advice = f"If it should, give `{signs[0]}` in its `expect`."
+    return [
+        Unmet(f"This step failed with {jsontext.dumps(answer)[:200]}. {advice}", played.step.path)
+    ]
 
 
 def _verify_answer(question: Question, facts: dict[str, Any]) -> Iterator[Finding]:

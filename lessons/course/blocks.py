@@ -85,7 +85,7 @@ def _highlighted(text: str, fence: Node, *, wrong: bool = False) -> str:
 
 
 def _code(fence: Node, context: Context) -> str:
-    if get_close_matches(language(fence), ["mission"], cutoff=0.8):
+    if get_close_matches(language(fence), ["mission"], cutoff=0.8) or "mission" in _options(fence):
         raise Mistake(fence.line, "This would show a solution. Open the fence with ```mission.")
     return _highlighted(_text(fence, context), fence)
 

@@ -5,6 +5,7 @@ import re
 import threading
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from lessons.course import blocks, glossary, quiz, spec
 from lessons.course.links import Linker, Surroundings
@@ -69,6 +70,7 @@ def _render(source: Source, id: str, context: blocks.Context) -> Body:
 
 def _write(source: Source, id: str, context: blocks.Context) -> Body:
     writer, linker = PageWriter(source.document, context), context.linker
+    linker.refuse_disk_paths()
     title = writer.add_heading(source.title_heading) if source.title_heading else None
     parts = writer.parts(source.before)
     quiz_heading = None
@@ -130,10 +132,17 @@ def _question(draft: quiz.Draft, writer: PageWriter) -> Question:
         answers=tuple(writer.plain(answer) or answer for answer in draft.answers),
         explanation_html=writer.html(draft.explanation),
         pinned=draft.pinned,
-        exchange=live[0] if live else None,
+        exchange=replace(live[0], prediction=_prediction(draft)) if live else None,
         answer_path=draft.answer_path,
         line=draft.line,
     )
+
+
+def _prediction(draft: quiz.Draft) -> dict[str, Any]:
+    if draft.answer_path:
+        return {draft.answer_path: {"exists": True}}
+    ticked = (option.expect or {} for option in draft.options if option.ticked)
+    return {path: value for expect in ticked for path, value in expect.items()}
 
 
 def _option(written: quiz.DraftOption, writer: PageWriter) -> Option:

@@ -32,6 +32,9 @@ def find_tracks(root: Path, problems: list[Problem]) -> list[TrackFolder]:
                     problems.append(Problem(path, 1, message))
             elif _is_lesson(path):
                 files.append(path)
+            elif path.name.lower().endswith(".md.txt"):
+                message = "This is not read as a lesson. Take `.txt` off the end of its name."
+                problems.append(Problem(path, 1, message, "warning"))
             elif folder != root and path.is_dir():
                 message = "This is too deep to be a lesson. Move it up into its track's folder."
                 deeper = filter(_is_lesson, _entries(path, problems))

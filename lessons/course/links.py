@@ -19,6 +19,7 @@ from lessons.course.source import Source
 IMAGES = {".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"}
 DOWNLOADS = {".csv", ".har", ".json", ".jsonl", ".mmd", ".pdf", ".py", ".txt", ".zip"}
 
+_ON_DISK = re.compile(r"""(?i)`[^`]*`|(?:\]\(|(?:src|href)=)["'<]?(file:|[a-z]:[\\/])""")
 _ELSEWHERE = re.compile(r"(?i)[a-z][a-z0-9+.-]*:|//")
 
 
@@ -61,6 +62,13 @@ class Linker:
                 self._complain(value, mistake.message, "error")
                 self._resolved[name, value] = None
         return self._resolved[name, value]
+
+    def refuse_disk_paths(self) -> None:
+        """The sanitiser drops these before `attribute` can see them."""
+        for line, text in self._prose:
+            if any(_ON_DISK.findall(text)):
+                message = "This file is only on your computer. Copy it beside the lesson."
+                self.report.add(line, f"{message} Then link to it by its name.")
 
     def file(self, written: str, line: int = 0) -> Path:
         """A file in the course, as named from the lesson. Raises `Mistake`."""

@@ -61,7 +61,9 @@ class Loader:
                 new, old = known.get(path) or 2 * (Rendering(good[path], around, ids[path]),)
                 latest[path] = new.placed(around, ids[path])
                 shown[path] = latest[path] if old is new else old
-                lesson = _lesson(shown[path], latest[path], ids[path], slugs.get(path, ids[path]))
+                own = tuple(problem for problem in problems if problem.path == path)
+                slug = slugs.get(path, ids[path])
+                lesson = _lesson(shown[path], latest[path], ids[path], slug, own)
                 pages = references if lesson.reference else lessons
                 (pages if path in slugs else banks).append(lesson)
             if lessons:
@@ -171,7 +173,9 @@ def _describe(folder: TrackFolder, problems: list[Problem]) -> tuple[str, str]:
     return index.title if titled else title, summary
 
 
-def _lesson(shown: Rendering, latest: Rendering, id: str, slug: str) -> Lesson:
+def _lesson(
+    shown: Rendering, latest: Rendering, id: str, slug: str, of_layout: tuple[Problem, ...]
+) -> Lesson:
     file = shown.source
     return Lesson(
         id=id,
@@ -183,7 +187,7 @@ def _lesson(shown: Rendering, latest: Rendering, id: str, slug: str) -> Lesson:
         competencies=file.meta.competencies,
         question_ids=() if file.report.broken else tuple(draft.id for draft in file.questions),
         reference=file.meta.reference,
-        render=lambda: replace(shown.body, problems=latest.body.problems),
+        render=lambda: replace(shown.body, problems=of_layout + latest.body.problems),
     )
 
 

@@ -1,7 +1,7 @@
 """A loaded course. Fields named `…html`, and strings among `parts`, are safe to put in a page."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -68,6 +68,8 @@ class Exchange:
     lines: Mapping[tuple[str | int, ...], int] = field(
         default_factory=dict, repr=False, compare=False
     )
+    #: In a predict question, what its key says of the last step, as an `expect` would.
+    prediction: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -307,7 +309,16 @@ class Course:
     def problems(self) -> tuple[Problem, ...]:
         """Renders every lesson. A lesson's page wants `Lesson.problems`."""
         found = (problem for lesson in self.files for problem in lesson.problems)
-        return tuple(sorted({*self.layout_problems, *found}))
+        return tuple(sorted({*self.layout_problems, *found, *self._repeated_missions()}))
+
+    def _repeated_missions(self) -> Iterator[Problem]:
+        first: dict[str, tuple[Lesson, Mission]] = {}
+        for lesson in self.files:
+            for mission in lesson.body.as_written.missions:
+                owner, earlier = first.setdefault(mission.id, (lesson, mission))
+                if earlier is not mission:
+                    message = f"A mission in `{owner.path.name}` has the id `{mission.id}`."
+                    yield Problem(lesson.path, mission.lines["id",], f"{message} Change one.")
 
 
 def page_url(slug: str, reference: str) -> str:

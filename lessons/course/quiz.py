@@ -8,20 +8,17 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from lessons.course import names, yamltext
+from lessons.course import names, slips, yamltext
 from lessons.course.markup.structure import Node, scan, walk
 from lessons.course.metadata import checked_id, known_competencies
 from lessons.course.mistakes import Mistake, Report, suggest
 from lessons.course.model import QuestionKind, fingerprint
 
-BOX = re.compile(r"\[([xX]| *)\](?![(\[])\s*")
-_ANSWER_LABEL = r"[*_]*(?i:(?:correct )?answers?)[*_]*[ \t]*:"
-ANSWER = re.compile(rf"{_ANSWER_LABEL}(?:[*_]+(?=\s))?\s*(.*)")
-#: A line that gives a key away, however it is indented or mistyped.
-KEY = re.compile(rf"(?m)^[-+*>–•\d.) \t]*(?:\[ *[xX✓✔*] *\](?![(\[])|{_ANSWER_LABEL})")
+BOX = re.compile(r"\[([xX]|\s*)\](?![(\[])\s*")
+ANSWER = re.compile(rf"{slips.ANSWER_LABEL}(?:[*_]+(?=\s))?\s*(.*)")
 
 _ATTRIBUTES = re.compile(r"\s*\{:?\s*((?:#|\.?pinned|competencies\b|lesson=)[^{}]*)\}\s*$")
-_HASHES = re.compile(r"(?m)^[ \t*]*##")
+_MISPLACED = re.compile(r"`[^`]*`|(\{\s*(?:#\w|pinned|competencies=|lesson=))")
 #: A quote's mark that was caught up in emphasis, or escaped, and so starts no quote.
 _HIDDEN_QUOTE = re.compile(r"(?<=\n)[ \t]*([*_~]*)[ \t]*(?:\\?>|&gt;) ?")
 _DIRECTIVE = re.compile(r"(?s)\s*<!--\s*(expect|at):(.*?)-->")
@@ -82,6 +79,8 @@ def read_questions(nodes: list[Node], report: Report) -> list[Draft]:
 def _read_heading(heading: Node, report: Report) -> Draft:
     prompt, words = split_attributes(heading.text)
     draft = Draft(heading.line, prompt, names.slug(prompt))
+    if any(_MISPLACED.findall(prompt)):
+        report.add(draft.line, "End the heading with one pair of braces, as in `{#id pinned}`.")
     if not 0 < len(draft.id) <= 80:
         draft.id = f"{draft.id[:64]}-{fingerprint(draft.id or prompt)}".lstrip("-")
     for word in words:
@@ -140,7 +139,7 @@ def _read_content(draft: Draft, nodes: list[Node], report: Report) -> None:
             "numbered list to put in order, or a line that starts with `Answer:`.",
         )
     for position, node in enumerate(nodes[:start]):
-        _refuse_heading(node)
+        slips.refuse_heading(node)
         if node.kind == "quote" and position and nodes[position - 1].ordered:
             raise Mistake(
                 nodes[start].line, "This looks like a second question. Give it a `###` heading."
@@ -151,12 +150,13 @@ def _read_content(draft: Draft, nodes: list[Node], report: Report) -> None:
             report.add(node.line, f"{advice} or, to show it, use a `text` fence.", "warning")
         else:
             draft.body.append(node)
-    _refuse_keys(draft.body)
+    slips.refuse_keys(draft.body)
     if _is_answer(nodes[start]):
-        _read_short(draft, nodes[start:])
+        _read_short(draft, nodes[start:], report)
     else:
         _read_options(draft, nodes[start:])
         _check_options(draft)
+    slips.refuse_lost_options(draft.explanation)
 
 
 def _last_numbered_list(nodes: list[Node]) -> int | None:
@@ -172,15 +172,21 @@ def _last_numbered_list(nodes: list[Node]) -> int | None:
     return starts[-1] if starts else None
 
 
-def _read_short(draft: Draft, nodes: list[Node]) -> None:
+def _read_short(draft: Draft, nodes: list[Node], report: Report) -> None:
     draft.kind = "short"
     for node in nodes:
-        _refuse_heading(node)
+        slips.refuse_heading(node)
         if _has_boxes(node):
             raise Mistake(node.line, "This question has both `Answer:` and options. Keep one.")
         if node.kind != "paragraph" or not (found := ANSWER.match(node.text)):
             draft.explanation += node.children if node.kind == "quote" else [node]
             continue
+        if not all(each.is_comment for each in draft.explanation):
+            raise Mistake(
+                node.line,
+                "This would be another right answer to the question above. Put it straight "
+                "under that one's `Answer:`, or give its own question a `###` heading.",
+            )
         if directive := _DIRECTIVE.search(found[1]):
             draft.answer_path = directive[2].strip()
         text = _DIRECTIVE.sub("", found[1]).strip()
@@ -189,6 +195,9 @@ def _read_short(draft: Draft, nodes: list[Node]) -> None:
         if not text:
             raise Mistake(node.line, "Put the answer on the same line as `Answer:`.")
         alternatives = re.fullmatch(r"`[^`]+`(?:(?:,? or |, )`[^`]+`)*\.?", text)
+        if not alternatives and re.search(r"`| or | \(", text):
+            advice = "Write each accepted answer in backticks, and explain in a quote below."
+            report.add(node.line, f"Learners would have to type all of this. {advice}", "warning")
         draft.answers += re.findall(r"`[^`]+`", text) if alternatives else [text]
 
 
@@ -198,7 +207,7 @@ def _read_options(draft: Draft, nodes: list[Node]) -> None:
 
     last = max(position for position, node in enumerate(nodes) if holds_options(node))
     for position, node in enumerate(nodes):
-        _refuse_heading(node)
+        slips.refuse_heading(node)
         if holds_options(node):
             draft.options += map(_read_option, node.children)
         elif _is_answer(node):
@@ -215,6 +224,9 @@ def _read_options(draft: Draft, nodes: list[Node]) -> None:
             draft.explanation.append(node)
         elif not node.is_comment:
             raise Mistake(node.line, "Only a quote may stand between options. Start it with `>`.")
+    if draft.kind == "order":
+        items = [item for node in nodes if node.ordered for item in node.children]
+        slips.refuse_unclear_order(items, draft.explanation + draft.options[-1].explanation)
 
 
 def _read_option(item: Node) -> DraftOption:
@@ -237,7 +249,9 @@ def _read_option(item: Node) -> DraftOption:
                 _add_to_option(option, quote)
         else:
             _add_to_option(option, node)
-    _refuse_keys(option.content)
+    slips.refuse_keys(option.content)
+    slips.refuse_verdicts(option.content)
+    slips.refuse_lost_options(option.content + option.explanation)
     return option
 
 
@@ -281,22 +295,3 @@ def _check_options(draft: Draft) -> None:
         raise Mistake(draft.line, "No option is marked as right. Tick one with `[x]`.")
     elif ticks > 1:
         draft.kind = "multiple"
-
-
-def _refuse_heading(node: Node) -> None:
-    """A mistyped heading makes two questions one, with the first one's key in its prompt."""
-    mistyped = node.kind != "fence" and not node.is_comment and _HASHES.search(node.text)
-    if node.level or mistyped:
-        raise Mistake(
-            node.line, "Start a question with a blank line, then exactly `###` and a space."
-        )
-
-
-def _refuse_keys(shown: list[Node]) -> None:
-    for node in walk(shown):
-        if node.kind != "fence" and not node.is_comment and (key := KEY.search(node.text)):
-            raise Mistake(
-                node.line + node.text.count("\n", 0, key.start()),
-                "This looks like a key, but would be shown. Write an option as `- [x] text`, in "
-                "line with the others, and put a blank line before `Answer:`.",
-            )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lessons.course.model import Exchange
 from sandbox.host import script, servers
+from sandbox.host.expectations import disappointment
 from sandbox.host.host import Host
 from sandbox.host.user import Unattended
 from sandbox.wire.trace import Trace
@@ -16,9 +17,11 @@ class Run:
     #: One for each step.
     played: list[script.Played]
 
-    @property
-    def unmet(self) -> list[script.Unmet]:
-        return [unmet for step in self.played for unmet in step.unmet]
+
+def misses(played: script.Played) -> list[script.Unmet]:
+    """Unmet `expect`s, or why the step could not be written, but not that it failed once sent."""
+    sent = played.outcome.flow != 0
+    return [each for each in played.unmet if not sent or each.path != played.step.path]
 
 
 async def record(exchange: Exchange, base_url: str) -> Run:
@@ -36,6 +39,11 @@ async def record(exchange: Exchange, base_url: str) -> Run:
 
     host = Host(Trace(), Unattended())
     try:
-        return Run(host.trace, await script.run(exchange.steps, host, connect))
+        played = await script.run(exchange.steps, host, connect)
     finally:
         await host.aclose()
+    last, predicted = played[-1], exchange.prediction.items()
+    if predicted and last.facts and not any(disappointment(last.facts, *p) for p in predicted):
+        # If the step failed, the question's key has said that it is meant to.
+        last.unmet[:] = misses(last)
+    return Run(host.trace, played)

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from itertools import takewhile
 from pathlib import Path
 
-from lessons.course import metadata, names, quiz
+from lessons.course import metadata, names, quiz, slips
 from lessons.course.markup.extension import Writer
 from lessons.course.markup.structure import Node, scan, walk
 from lessons.course.mistakes import Report
@@ -18,6 +18,10 @@ WORDS_A_MINUTE = 200
 _QUIZ_TITLES = ("check yourself", "quiz")
 _QUIZ_LINE = re.compile(r"(?im)^[ \t]*##[ \t]*(check yourself|quiz)\s*$")
 _MISSION_LINE = re.compile(r"(?im)^[ \t]*(```|~~~)+ *mission")
+_MISTYPED_FENCE = re.compile(r"(?im)^[ \t]*(?:['´‘’]+|``?) *(mission|mcp|mermaid)[ \t]*$")
+#: A word processor leaves spaces that don't break, or have no width, around a list's marks.
+_LINE_START = re.compile(r"(?m)^[ \xa0\u200b\ufeff]*(?:[-+*>]|\d+[.)]|#+)[ \xa0]")
+_PLAIN_SPACES = str.maketrans("\xa0", " ", "\u200b\ufeff")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -46,13 +50,15 @@ class Source:
 def read(path: Path) -> Source:
     """Never raises: what is wrong with the file is in the result's `report`."""
     source = Source(path, stamp(path), Report(path), title=names.file_title(path.stem))
-    source.text = read_text(path, source.report)
+    text = read_text(path, source.report)
+    source.text = _LINE_START.sub(lambda start: start[0].translate(_PLAIN_SPACES), text)
     source.meta, rest = metadata.split(source.text, source.report)
     source.document = scan(rest, source.text.count("\n") - rest.count("\n") + 1)
     nodes = _take_title(source)
     _divide(source, nodes)
     _refuse_swallowed_keys(source)
     _refuse_stray_questions(source)
+    _refuse_conflicts(source)
     return source
 
 
@@ -116,7 +122,7 @@ def _refuse_swallowed_keys(source: Source) -> None:
             # The next fence's closing marks may have closed this one.
             reopened = re.search(rf"(?m)^ {{0,3}}{node.marker} *\w", node.text)
             if reopened or not node.closed:
-                secret = any(p.search(node.text) for p in (quiz.KEY, _QUIZ_LINE, _MISSION_LINE))
+                secret = any(p.search(node.text) for p in (slips.KEY, _QUIZ_LINE, _MISSION_LINE))
                 message = f"This fence is not closed. Put {node.marker} on a line after its text."
                 report.add(node.line, message, "broken" if secret else "warning")
         elif node.is_comment:
@@ -131,10 +137,23 @@ def _refuse_swallowed_keys(source: Source) -> None:
                 "before it, remove its indent, and put a space after any `##`."
             )
             report.add(line, message, "broken")
+        elif node.kind == "paragraph" and (found := _MISTYPED_FENCE.search(node.text)):
+            line = node.line + node.text.count("\n", 0, found.start())
+            message = f"This opens no fence. Type three backticks, as in ```{found[1]}."
+            report.add(line, message, "broken")
+
+
+def _refuse_conflicts(source: Source) -> None:
+    """Both sides of a merge would be read, and the options ticked in either would be right."""
+    for node in walk(source.document):
+        for line, text in enumerate(node.lines, node.line):
+            if node.is_shown_as_prose and text.startswith("<<<<<<< "):
+                message = "A merge conflict starts here. Keep one side, and remove the marks."
+                source.report.add(line, message, "broken")
 
 
 def _keys_in(nodes: list[Node]) -> list[Node]:
-    return [node for node in walk(nodes) if node.is_shown_as_prose and quiz.KEY.search(node.text)]
+    return [node for node in walk(nodes) if node.is_shown_as_prose and slips.KEY.search(node.text)]
 
 
 def _refuse_stray_questions(source: Source) -> None:

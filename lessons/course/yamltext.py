@@ -20,6 +20,10 @@ KeyPath = tuple[str | int, ...]
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+#: What a word processor makes of a space that YAML needs, and of quotes around a value.
+_HARD_SPACES = re.compile(r"(?m)^[ \xa0]+|(?<=[:,-])\xa0")
+_CURLY = re.compile(r"“([^“”]*)”|‘([^‘’]*)’")
+_CUT_SHORT = re.compile(r" #[^\s#]")
 _QUOTE_IT = (
     "Check the indents and brackets, and put quotes around a value that holds `: ` or starts "
     "with punctuation."
@@ -39,6 +43,7 @@ def line_of(lines: Mapping[KeyPath, int], path: KeyPath) -> int:
 
 def read(text: str, first_line: int, *, typed: bool = True) -> Document:
     """Raises `Mistake`. Unless `typed`, every scalar is a string."""
+    text = _HARD_SPACES.sub(lambda spaces: " " * len(spaces[0]), text)
     document = Document(lines={(): first_line})
     last_line = first_line + text.rstrip().count("\n")
 
@@ -50,7 +55,7 @@ def read(text: str, first_line: int, *, typed: bool = True) -> Document:
         if len(path) > MAX_DEPTH:
             raise Mistake(line(event), f"This is nested over {MAX_DEPTH} levels deep. Flatten it.")
         if isinstance(event, yaml.ScalarEvent):
-            return _scalar(event.value) if typed and not event.style else event.value
+            return event.value if event.style else unquoted(event)
         if isinstance(event, yaml.SequenceStartEvent):
             return [build(item, (*path, n)) for n, item in enumerate(until(yaml.SequenceEndEvent))]
         if not isinstance(event, yaml.MappingStartEvent):
@@ -64,6 +69,17 @@ def read(text: str, first_line: int, *, typed: bool = True) -> Document:
             document.lines[*path, key.value] = line(key)
             mapping[key.value] = build(next(events), (*path, key.value))
         return mapping
+
+    def unquoted(event: Any) -> Any:
+        if event.value and _CUT_SHORT.match(text, event.end_mark.index):
+            raise Mistake(
+                line(event),
+                "YAML drops all that follows ` #`. Put quotes around the value or, for a comment, "
+                "a space after the `#`.",
+            )
+        if curly := _CURLY.fullmatch(event.value):
+            return curly[1] or curly[2] or ""
+        return _scalar(event.value) if typed else event.value
 
     def until(end: type) -> Iterator[Any]:
         while not isinstance(event := next(events), end):
@@ -84,7 +100,7 @@ def read(text: str, first_line: int, *, typed: bool = True) -> Document:
             mark = getattr(error, "context_mark", None) or mark
         remedy = "Indent with spaces, not tabs." if re.search(r"(?m)^ *\t", text) else _QUOTE_IT
         if problem.startswith("mapping values"):
-            remedy = "Put quotes around a value that holds `: `, or mend this line's indent."
+            remedy = "Put straight quotes around a value that holds `: `, or mend this indent."
         at = min(first_line + (mark.line if mark else 0), last_line)
         raise Mistake(at, f"This is not valid YAML ({problem}). {remedy}") from None
     return document

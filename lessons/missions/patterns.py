@@ -53,13 +53,13 @@ def _says(text: str, words: Any) -> bool:
     return re.search(rf"(?<![\w-]){phrase}(?![\w-])", text, re.IGNORECASE) is not None
 
 
-def _holds(facts: dict[str, Any], dotted: str, wanted: Any) -> bool:
+def holds(facts: dict[str, Any], dotted: str, wanted: Any) -> bool:
     found = find(facts, dotted)
     match wanted:
         case {"not": other} if len(wanted) == 1:
-            return found is not None and not _holds(facts, dotted, other)
+            return found is not None and not holds(facts, dotted, other)
         case {"any": list(choices)} if len(wanted) == 1:
-            return any(_holds(facts, dotted, choice) for choice in choices)
+            return any(holds(facts, dotted, choice) for choice in choices)
         case {"at_least": int() | float() as least} if len(wanted) == 1:
             return type(found) in (int, float) and found >= least
         case {"at_most": int() | float() as most} if len(wanted) == 1:
@@ -83,7 +83,7 @@ def fits(facts: dict[str, Any], pattern: Pattern) -> bool:
     # A pattern is about an event only if it says so.
     if ("event" in pattern) != ("event" in facts):
         return False
-    return all(_holds(facts, path, value) for path, value in pattern.items())
+    return all(holds(facts, path, value) for path, value in pattern.items())
 
 
 def filled(patterns: Iterable[Pattern], named: Named) -> Iterator[Pattern]:

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from lessons.course.recording import misses
 from lessons.missions.attempt import Attempt
 from lessons.missions.grading import Grade
-from lessons.missions.model import Case, Cue, Mission
+from lessons.missions.model import Case, Check, Cue, Mission
+from lessons.missions.moments import Moment
+from lessons.missions.patterns import find, holds, without_references
 from lessons.missions.stage import Stage, hide
 from sandbox.host import servers
 from sandbox.host.expectations import Unmet
@@ -15,6 +18,7 @@ from sandbox.host.host import Host
 from sandbox.host.script import Played
 from sandbox.host.steps import ScriptError, Step
 from sandbox.host.user import Unattended
+from sandbox.wire import jsontext
 from sandbox.wire.trace import Event, Message, Trace
 
 #: `idleness` sends the request that the panel opens with, as it is.
@@ -43,6 +47,7 @@ class Run:
     #: Whether it was solved at any point. A learner who gets there has earned it.
     solved: bool
     played: list[Played]
+    moments: list[Moment]
 
 
 def rehearsals(mission: Mission) -> Iterator[Rehearsal]:
@@ -81,7 +86,8 @@ async def run(rehearsal: Rehearsal, base_url: str) -> Run:
         await stage.finish()
         if case:
             stage.diagnose(case)
-        return Run(host.trace, grades[-1], any(grade.solved for grade in grades), played)
+        moments = list(stage.grader.moments.by_seq().values())
+        return Run(host.trace, grades[-1], any(grade.solved for grade in grades), played, moments)
     finally:
         host.trace.listeners.clear()
         await stage.finish()
@@ -98,11 +104,19 @@ def _ending(trace: Trace) -> str:
     return ""
 
 
-def _slips(done: Run) -> Iterator[Unmet]:
-    """Unmet `expect`s, and steps that could not be written. A step is free to be refused."""
-    for played in done.played:
-        sent = played.outcome.flow != 0
-        yield from (each for each in played.unmet if not sent or each.path != played.step.path)
+def _nearest_miss(check: Check, done: Run) -> str:
+    """What keeps the likeliest request or event from fitting the check."""
+    gaps = [
+        (moment, [path for path in pattern if not holds(moment.facts, path, pattern[path])])
+        for pattern in map(without_references, check.patterns)
+        for moment in reversed(done.moments)
+        if ("event" in pattern) == ("event" in moment.facts)
+    ]
+    moment, paths = min(gaps, key=lambda gap: len(gap[1]), default=(None, []))
+    if not moment or not paths:
+        return ""
+    found = jsontext.dumps(find(moment.facts, paths[0]))[:200]
+    return f" At its nearest, `{paths[0]}` is {found}."
 
 
 async def faults(rehearsal: Rehearsal, base_url: str) -> list[Unmet]:
@@ -110,14 +124,15 @@ async def faults(rehearsal: Rehearsal, base_url: str) -> list[Unmet]:
         done = await run(rehearsal, base_url)
     except ScriptError as error:
         return [Unmet(str(error), error.path)]
-    found = list(_slips(done))
+    found = [unmet for played in done.played for unmet in misses(played)]
     when = f" when `{rehearsal.case.name}` is drawn" if rehearsal.case else ""
     if rehearsal.part == "solution" and (mark := done.grade.obstacle):
         if not mark.check.patterns:
             sentence = f"The solution finds no evidence{when}. Add the request that shows it."
             return [*found, Unmet(sentence, ("solution",))]
         verb = "breaks" if mark.check.never else "does not meet"
-        sentence = f"The solution {verb} “{mark.check.text}”{when}.{_ending(done.trace)}"
+        why = _nearest_miss(mark.check, done) + _ending(done.trace)
+        sentence = f"The solution {verb} “{mark.check.text}”{when}.{why}"
         found.append(Unmet(sentence, mark.check.path or ("solution",)))
     elif rehearsal.part == "pitfall" and done.solved:
         sentence = f"The pitfall solves the mission{when}. Add a check that it fails."

@@ -47,7 +47,7 @@ class Node:
     children: list["Node"] = field(default_factory=list)
     #: A leaf's own lines, without the indents and marks of what contains it.
     lines: list[str] = field(default_factory=list)
-    #: What opened a heading, fence or list (`##`, `~~~`, `3.`), or the pattern that ends HTML.
+    #: What opened a heading, fence, list or item (`##`, `~~~`, `3.`), or what ends HTML.
     marker: str = ""
     #: The words after a fence's opening marks.
     info: str = ""
@@ -204,7 +204,9 @@ class _Scanner:
         if tip.kind != "list" or tip.marker[-1] != marker[0][-1]:
             self._add("list", marker[0])
         gap = len(content) - len(content.lstrip(" "))
-        self._skip(self._add("item", indent=marker.end() + (gap if 1 <= gap <= 4 else 1)).indent)
+        self._skip(
+            self._add("item", marker[0], marker.end() + (gap if 1 <= gap <= 4 else 1)).indent
+        )
         return True
 
     def _start_leaf(self) -> bool:

@@ -29,7 +29,7 @@ def test_the_manuals_examples_pass(tmp_path):
     files["links.md"] = " ".join(re.findall(r"\[[\w ]+\]\(spec:[^)]*\)", MANUAL))
     status, printed = checkcourse(write(tmp_path, files), "--strict")
     assert status == 0, printed
-    assert "14 lessons, 1 reference page, 7 questions and 4 exchanges, and 4 missions" in printed
+    assert "14 lessons, 1 reference page, 7 questions and 4 exchanges, and 5 missions" in printed
 
 
 def test_the_manual_names_every_competency_and_step_key():

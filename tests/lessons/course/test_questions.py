@@ -25,6 +25,7 @@ def question(tmp_path, text, head=HEAD):
         "- [x] A\n  \\> secret a\n- [ ] B\n  &gt; secret b",
         "- [x] A\n\n> secret a\n\n- [ ] B\n\n> secret b",
         "- [x] A\n  > secret\n  > a\n- [ ] B\n  >secret\n  b",
+        "-\xa0[x]\xa0A\n\xa0\xa0>\xa0secret a\n\u200b- [\xa0] B\n  > secret b",
         "1. [x] A\n  > secret a\n2. [ ] B\n  > secret b",
         "- [x] A\n  > secret a\n* [ ] B\n  > secret b\n\n---",
         "- [x] A <!-- secret -->\n  > secret a\n<!-- secret -->\n- [ ] B\n  > secret b",
@@ -79,6 +80,25 @@ def test_a_numbered_list_and_code_before_options_belong_to_the_prompt(tmp_path):
 def test_short_answers(tmp_path, text, answers):
     found = question(tmp_path, text)
     assert (found.kind, found.answers) == ("short", answers)
+
+
+@pytest.mark.parametrize("answer", ["secret or b", "`secret` (not `b`)"])
+def test_an_answer_that_nobody_would_type_whole_is_warned_of(tmp_path, answer):
+    [problem] = lesson_of(tmp_path, f"{HEAD}Answer: {answer}").problems
+    assert (problem.line, problem.level) == (7, "warning")
+
+
+@pytest.mark.parametrize(
+    "text", ["- [x] []\n  > [] is empty.\n- [ ] Status > 400 fails.", "1. 2.x first\n1. B"]
+)
+def test_options_that_only_resemble_slips_are_read(tmp_path, text):
+    assert len(question(tmp_path, text).options) == 2
+
+
+@pytest.mark.parametrize("heading", ["Why {#why}?", "Why? {#why} {pinned}"])
+def test_an_id_that_would_be_lost_is_blamed(tmp_path, heading):
+    [problem] = lesson_of(tmp_path, f"## Quiz\n### {heading}\n- [x] A\n- [ ] B").problems
+    assert (problem.line, problem.level) == (2, "error")
 
 
 def test_a_heading_pins_options_and_names_competencies(tmp_path):
@@ -152,6 +172,21 @@ OPTIONS = "- [x] secret\n  > secret\n- [ ] B\n"
         (HEAD.replace("\n## Check", "</details>\n## Check") + "1. secret\n2. B", 3),
         ("```json\n{}\n\n" + HEAD + OPTIONS + "\n```python\npass\n```", 1),
         ("```misson\ngoal: a\nsolution: secret\n```", 1),
+        ("```yaml mission\ngoal: a\nsolution: secret\n```", 1),
+        ("``mission\ngoal: a\nsolution: secret\n``", 1),
+        ("‘’’mission\ngoal: a\nsolution: secret\n‘’’", 1),
+        (HEAD + OPTIONS + "  > b\n###Next?\n- [x] C\n- [ ] D", 11),
+        (HEAD + "- [x] A\n  > a\n– [ ] secret\n- [ ] C", 9),
+        (HEAD + "- [x] A\n-[ ] secret\n- [ ] C", 8),
+        (HEAD + OPTIONS + "\n-[x] C", 11),
+        (HEAD + "- [x] A > That is the secret.\n- [ ] B", 7),
+        (HEAD + "- [ ] A\n- [x] secret (correct)", 8),
+        (HEAD + "1. A\n2. secret ✓\n3. C", 8),
+        (HEAD + "1. A\n2. secret\n\n> Answer: 2", 10),
+        (HEAD + "2. secret\n1. B\n3. C", 8),
+        (HEAD + "1. A\n2.secret\n3. C", 8),
+        (HEAD + "Answer: a\n\n**Another?**\n\nAnswer: secret", 11),
+        (HEAD + "<<<<<<< HEAD\n- [x] secret\n=======\n- [x] B\n>>>>>>> theirs", 7),
     ],
 )
 def test_a_mistake_is_blamed_and_shows_no_key(tmp_path, text, line):

@@ -8,7 +8,7 @@ from lessons.missions import cases, checks, reading
 from lessons.missions.moments import EVENT_FACTS, REQUEST_FACTS
 from reference_server import catalog
 from tests.lessons.check.checking import checkcourse
-from tests.lessons.course.writing import lesson_of, page, write
+from tests.lessons.course.writing import course_of, lesson_of, page, write
 from tests.lessons.missions.courses import HERE
 
 SOUND = """# A lesson
@@ -81,6 +81,25 @@ def test_a_mistake_is_reported_at_its_line(tmp_path, old, new, line, words):
     [problem] = lesson.problems
     assert (problem.line, words in problem.message) == (line, True), problem
     assert "Secret" not in page(lesson)
+
+
+def test_an_unmet_check_names_the_value_that_differs(tmp_path):
+    text = SOUND.replace("{tool: greet,", "{tool: greet, arguments.name: Ada,")
+    assert '`arguments.name` is "Secret"' in checkcourse(write(tmp_path, {"a.md": text}))[1]
+
+
+def test_a_misspelt_tool_in_a_never_is_warned_of(tmp_path):
+    text = SOUND.replace("hints:", "  - {text: Once, count: 2, never: {tool: gret}}\nhints:")
+    printed = checkcourse(write(tmp_path, {"a.md": text}))[1]
+    assert "a.md:11: warning: No step calls `gret`" in printed
+    assert "Did you mean `greet`?" in printed
+
+
+def test_the_owner_is_told_of_the_ids_that_a_copied_lesson_repeats(tmp_path):
+    text = f"---\nid: same\n---\n{SOUND}"
+    course = course_of(tmp_path, {"a.md": text, "b.md": text})
+    assert [problem.line for problem in course.by_slug["b"].problems] == [2]
+    assert [(each.path.name, each.line) for each in course.problems] == [("b.md", 2), ("b.md", 7)]
 
 
 def test_missions_that_prove_nothing_are_reported(tmp_path):
