@@ -2,15 +2,20 @@
 
 import json
 from dataclasses import fields
+from typing import Any
 
 from sandbox.wire.trace import Entry, Event, HttpHead, Message
 
 
+def _fields(instance: Entry | HttpHead) -> dict[str, Any]:
+    return {field.name: getattr(instance, field.name) for field in fields(instance)}
+
+
 def encode(entry: Entry) -> str:
-    record = {field.name: getattr(entry, field.name) for field in fields(entry)}
+    record = _fields(entry)
     if isinstance(entry, Message):
         record["raw"] = entry.raw.decode(errors="surrogateescape")
-        record["http"] = entry.http and vars(entry.http)
+        record["http"] = entry.http and _fields(entry.http)
     return json.dumps(record, separators=(",", ":"))
 
 

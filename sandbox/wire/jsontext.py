@@ -12,6 +12,7 @@ from typing import Any, Literal, NoReturn
 
 MAX_DEPTH = 100
 
+_NESTING = f"it is nested more than {MAX_DEPTH} levels deep"
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\],:]|[^\s{}\[\],:"]+')
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -27,6 +28,9 @@ class PastLimit(NotJson):
 
 def _refuse_constant(name: str) -> NoReturn:
     raise NotJson(f"{name} is not a JSON value")
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
 
 
 def _too_deep(value: Any) -> bool:
@@ -45,19 +49,20 @@ def _too_deep(value: Any) -> bool:
 
 def loads(text: str) -> Any:
     """Read one JSON value, or raise `NotJson`. Half a surrogate pair is read as U+FFFD."""
-    nesting = f"it is nested more than {MAX_DEPTH} levels deep"
+    if text.startswith("\ufeff"):
+        raise NotJson("it starts with a byte-order mark")
     try:
-        value = json.loads(text, parse_constant=_refuse_constant)
+        value = _DECODER.decode(text)
     except json.JSONDecodeError as error:
         raise NotJson(f"{error.msg} (line {error.lineno}, column {error.colno})") from None
     except RecursionError:
-        raise PastLimit(nesting) from None
+        raise PastLimit(_NESTING) from None
     except NotJson:
         raise
     except ValueError:
         raise PastLimit("it holds a number with thousands of digits") from None
     if text.count("{") + text.count("[") > MAX_DEPTH and _too_deep(value):
-        raise PastLimit(nesting)
+        raise PastLimit(_NESTING)
     if _ESCAPED_SURROGATE.search(text):
         # No page, database or socket can carry a lone surrogate.
         return json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))

@@ -24,25 +24,30 @@ MIN_ECHO = 8
 _KEY = secrets.token_bytes(32)
 _NAMES = (
     r"(?:(?:access|refresh|id|auth|bearer|session|api|subject|registration_access)[_-]?)?token"
-    r"|(?:client[_-]?)?secret|(?:client_)?assertion|(?:code_)?verifier|(?:authorization|device)_code"
-    r"|api[_-]?key|password|authorization|(?:mcp[_-])?session[_-]?id"
+    r"|(?:client_)?assertion|(?:code_)?verifier|(?:authorization|device)_code"
+    r"|authorization|(?:mcp[_-])?session[_-]?id"
+    # Whatever owner's name comes first, as in `GITHUB_TOKEN`. A page's token is no secret.
+    r"|[\w-]{0,30}(?:(?:api|secret|private)[_-]?key|password|secret|(?<!page)(?<!next)_token)"
 )
 _SECRET_NAME = re.compile(_NAMES, re.IGNORECASE)
 _SECRET_HEADER = re.compile(
-    r"(?!mcp-param-).*(authorization|api-?key|[-_]key|token|secret|password|auth|assertion|dpop)"
+    r"(?!mcp-param-).*(authorization|api-?key|[-_]key|token|secret|password|auth|assertion|dpop"
+    r"|credentials?|session-id)"
 )
-#: In each, the second group is the secret.
+#: In each pattern, the second group is the secret. For speed, each follows a text that it needs.
 _IN_TEXT = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"""((?<![\w-])(?:{_NAMES})=)([^&\s"'#<>;\\]+)""",
-        rf'("(?:{_NAMES})"\s*:\s*"(?:Bearer )?)([^"\\]+)',
-        r"(\bBearer +)(?=[\w.~+/-]{0,99}\d)([\w.~+/-]{8,}+=*+)(?![\w\"])",
-        r"(://[^/\s:@]*:)([^/\s@]+)(?=@)",
-        r"((?<![\w-]))(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)",
+    (needle, re.compile(pattern, re.IGNORECASE))
+    for needle, pattern in (
+        ("=", rf"""((?<![\w-])(?:{_NAMES})=)([^&\s"'#<>;\\]+)"""),
+        ('"', rf'("(?:{_NAMES})"\s*:\s*"(?:Bearer )?)([^"\\]+)'),
+        (" ", r"(\bBearer +)(?=[\w.~+/-]{0,99}\d)([\w.~+/-]{8,}+=*+)(?![\w\"])"),
+        ("@", r"(://[^/\s:@]*:)([^/\s@]+)(?=@)"),
+        ("eyJ", r"((?<![\w-]))(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)"),
     )
 ]
 _OAUTH_CODE = re.compile(r"""((?<![\w-])code=)([^&\s"'#<>;\\]+)""")
+#: Too common as words to mask anywhere but in the address of a request.
+_IN_QUERY = re.compile(r"([?&](?:key|auth|sig|signature)=)([^&#]+)", re.IGNORECASE)
 _OAUTH_WORDS = re.compile("grant_type=|[?&](state|iss)=|callback")
 _COOKIE = re.compile(r"((?:^|;)[^=;]*=)([^;]+)")
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
@@ -94,8 +99,9 @@ class _Masker:
     def _text(self, text: str, oauth: bool) -> str:
         if oauth or _OAUTH_WORDS.search(text):
             text = _OAUTH_CODE.sub(self._hide_group, text)
-        for pattern in _IN_TEXT:
-            text = pattern.sub(self._hide_group, text)
+        for needle, pattern in _IN_TEXT:
+            if needle in text:
+                text = pattern.sub(self._hide_group, text)
         return self._echoes(text)
 
     def _json(self, text: str, oauth: bool) -> str:
@@ -142,7 +148,8 @@ class _Masker:
             else (name, self._header(name.lower(), value, body, oauth))
             for name, value in head.headers
         )
-        return replace(head, headers=headers, url=self._text(head.url, oauth))
+        url = self._text(_IN_QUERY.sub(self._hide_group, head.url), oauth)
+        return replace(head, headers=headers, url=url)
 
     def _message(self, message: Message) -> Message:
         oauth = message.protocol == "oauth"

@@ -9,6 +9,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
+from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
@@ -22,7 +23,7 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
 
 from sandbox.wire.subschemas import subschemas
-from sandbox.wire.values import MASK, string
+from sandbox.wire.values import MASK, is_number, string
 
 #: Processor time for one check.
 MAX_SECONDS = 0.25
@@ -30,6 +31,7 @@ MAX_PROBLEMS = 10
 #: Compiling `a{1000}` writes it out 1,000 times, and no timeout covers that.
 MAX_REPEATS = 100_000
 
+_PLAIN = frozenset({"type", "title", "description", "default", "examples"})
 _deadline: ContextVar[float] = ContextVar("deadline")
 Errors = Iterator[ValidationError]
 
@@ -41,11 +43,11 @@ def _time_left() -> float:
     return left
 
 
-def _matches(pattern: str, text: str) -> bool:
+def _matches(pattern: str, text: str, flags: int = 0) -> bool:
     counts = regex.findall(r"\{\s*(\d+)", pattern)
     if len(pattern) > 2000 or math.prod(int(count) or 1 for count in counts) > MAX_REPEATS:
         raise TimeoutError
-    return bool(regex.search(pattern, text, timeout=_time_left()))
+    return bool(regex.search(pattern, text, flags, timeout=_time_left()))
 
 
 # jsonschema's own versions of the next keywords use `re`, which can't be interrupted, or compare
@@ -53,7 +55,10 @@ def _matches(pattern: str, text: str) -> bool:
 
 
 def _pattern(validator: Any, pattern: str, value: Any, schema: Any) -> Errors:
-    if isinstance(value, str) and not _matches(pattern, value):
+    # `\w` and `\d` are ASCII in JavaScript and Unicode in Python, and either reading will do.
+    if isinstance(value, str) and not (
+        _matches(pattern, value) or _matches(pattern, value, regex.ASCII)
+    ):
         yield ValidationError(f"{value!r} does not match {pattern!r}")
 
 
@@ -81,7 +86,14 @@ def _unique_items(validator: Any, wanted: bool, value: Any, schema: Any) -> Erro
         yield ValidationError("the same item appears twice")
 
 
+def _multiple_of(validator: Any, step: float, value: Any, schema: Any) -> Errors:
+    # In decimal, as the numbers were written: in binary, 19.99 is no multiple of 0.01.
+    if is_number(value) and Fraction(str(value)) % Fraction(str(step)):
+        yield ValidationError(f"{value!r} is not a multiple of {step!r}")
+
+
 _BOUNDED = {
+    "multipleOf": _multiple_of,
     "pattern": _pattern,
     "patternProperties": _pattern_properties,
     "additionalProperties": _additional_properties,
@@ -99,7 +111,16 @@ def _bounded(dialect: Any) -> Any:
         _time_left()
         return attrs.evolve(self, **changes)
 
-    bounded.evolve = evolve
+    def descend(self: Any, instance: Any, schema: Any, *more: Any, **named: Any) -> Any:
+        # Most subschemas say only what type they want, which needs no validator of its own.
+        plain = isinstance(schema, dict) and schema.keys() <= _PLAIN
+        if plain and (kind := string(schema, "type")) and self.is_type(instance, kind):
+            _time_left()
+            return iter(())
+        return descend_fully(self, instance, schema, *more, **named)
+
+    descend_fully = bounded.descend
+    bounded.evolve, bounded.descend = evolve, descend
     return bounded
 
 

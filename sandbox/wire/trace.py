@@ -38,11 +38,18 @@ class HttpHead:
     url: str = ""
     status: int = 0
 
+    @cached_property
+    def by_name(self) -> dict[str, str]:
+        """The headers by lower-case name."""
+        found: dict[str, str] = {}
+        for name, value in self.headers:
+            name = name.lower()
+            found[name] = f"{found[name]}, {value}" if name in found else value
+        return found
+
     def get(self, name: str) -> str | None:
         """A header's value, with repeats joined by commas as HTTP defines."""
-        wanted = name.lower()
-        values = [value for key, value in self.headers if key.lower() == wanted]
-        return ", ".join(values) if values else None
+        return self.by_name.get(name.lower())
 
     @property
     def media_type(self) -> str:

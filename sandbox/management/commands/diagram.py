@@ -5,6 +5,7 @@ from django.core.management import BaseCommand, CommandParser
 from sandbox.management.logfiles import read_input, unreadable
 from sandbox.wire.diagram import MermaidError, is_sequence_diagram, mermaid_svg, trace_svg
 from sandbox.wire.logs import UnreadableLog, read_log
+from sandbox.wire.masking import masked_trace
 
 
 class Command(BaseCommand):
@@ -21,7 +22,7 @@ class Command(BaseCommand):
             if file.lower().endswith(".mmd") or is_sequence_diagram(text):
                 svg = mermaid_svg(data.decode("utf-8-sig"))
             else:
-                svg = trace_svg(read_log(data))
+                svg = trace_svg(masked_trace(read_log(data)))
         except UnicodeDecodeError:
             raise unreadable(file, "The file is not UTF-8 text. Save it as UTF-8.") from None
         except MermaidError as error:

@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 from sandbox.wire import protocol
 from sandbox.wire.lint.memory import Call, Peer, Session
@@ -38,7 +38,12 @@ class Seen:
         self.kind: str = "batch" if isinstance(parsed, list) else message.kind
         self.body = mapping(parsed)
         self.id = self.body.get("id")
-        self.params, self.result, self.error = message.params, message.result, message.error
+        self.params, self.result = (
+            mapping(self.body.get("params")),
+            mapping(self.body.get("result")),
+        )
+        self.error = mapping(self.body.get("error"))
+        self.result_type = self.result.get("resultType", "complete")
         self.meta = mapping(self.params or self.result, "_meta")
         code = self.error.get("code")
         self.code = code if is_integer(code) else None
@@ -47,10 +52,8 @@ class Seen:
         #: Whether the rules of Streamable HTTP apply to it.
         self.http = head is not None and not in_batch
         self.status = head.status if head else 0
-        self.headers: dict[str, str] = {}
-        for name, value in head.headers if head else ():
-            name, value = name.lower(), value.strip(" \t")
-            self.headers[name] = f"{self.headers[name]}, {value}" if name in self.headers else value
+        named = head.by_name if head else {}
+        self.headers = {name: value.strip(" \t") for name, value in named.items()}
 
         if self.status >= 300 and "jsonrpc" not in self.body:
             # A framework's or a gateway's own error page, which may well have an `error` member.
@@ -85,10 +88,6 @@ class Seen:
             self.session,
             self.headers,
         )
-
-    @property
-    def result_type(self) -> Any:
-        return self.result.get("resultType", "complete")
 
     def _call(self, in_batch: bool) -> Call | None:
         if self.post and self.post.verb != "GET" and not in_batch:

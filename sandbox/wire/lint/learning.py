@@ -9,6 +9,7 @@ from sandbox.wire.lint.memory import (
     MAX_REMEMBERED,
     MAX_ROUNDS,
     Call,
+    Caller,
     Listing,
     Peer,
     Round,
@@ -86,6 +87,8 @@ def _request(seen: Seen) -> None:
         peer.listings.clear()
     if seen.method != DISCOVER:
         peer.revision = seen.revision
+    elif seen.message.transport == "stdio":
+        peer.probed = seen.message.seq
 
 
 def _notification(seen: Seen) -> None:
@@ -137,6 +140,7 @@ def _response(seen: Seen) -> None:
         _handshake(seen)
     elif seen.method == DISCOVER and isinstance(seen.result.get("capabilities"), dict):
         peer.capabilities["modern"] = seen.result["capabilities"]
+        peer.declared_to = call.caller if call else Caller()
         peer.versions = array(seen.result, "supportedVersions")
     elif seen.method in LISTS and isinstance(seen.result.get(LISTS[seen.method]), list):
         _page(seen)
@@ -173,7 +177,7 @@ def _page(seen: Seen) -> None:
     peer, call = seen.peer, seen.call
     cursor = call.params.get("cursor") if call else None
     listing = walk_of(seen) or Listing(
-        credential=call.credential if call else None,
+        caller=call.caller if call else Caller(),
         from_start=call is not None and cursor is None,
         scope=seen.result.get("cacheScope"),
     )

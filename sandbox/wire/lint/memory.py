@@ -1,7 +1,7 @@
 """What the linter remembers of a conversation. Every store is bounded, and forgets the oldest."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from cachetools import FIFOCache, LRUCache
 
@@ -21,6 +21,18 @@ MAX_ROUNDS = 100
 
 def _recent() -> FIFOCache[Any, Any]:
     return FIFOCache(MAX_REMEMBERED)
+
+
+class Caller(NamedTuple):
+    """What a server may offer different things by. One address can front several servers."""
+
+    credential: str | None = None
+    query: str = ""
+
+    def shares_with(self, call: "Call | None") -> bool:
+        """Whether what this caller was told can be taken to hold for the other's request."""
+        other = call.caller if call else self
+        return self.query == other.query and self.credential in (None, other.credential)
 
 
 @dataclass(slots=True)
@@ -80,12 +92,17 @@ class Call:
     def credential(self) -> str | None:
         return self.headers.get("authorization")
 
+    @property
+    def caller(self) -> Caller:
+        query = self.message.http.url.partition("?")[2] if self.message.http else ""
+        return Caller(self.credential, query)
+
 
 @dataclass(slots=True)
 class Listing:
     """One walk through a paginated list."""
 
-    credential: str | None
+    caller: Caller
     #: Its first page was seen.
     from_start: bool
     scope: Any
@@ -138,6 +155,8 @@ class Peer:
     #: HTTP requests by `seq`.
     posts: LRUCache[int, Call] = field(default_factory=lambda: LRUCache(MAX_REMEMBERED))
     first: Call | None = None
+    #: The `seq` of the latest probe on stdio, where a host may have started the server afresh.
+    probed: int = 0
     #: Some requests are known to be missing from the log, unreadable or forgotten.
     partial: bool = False
     #: Some response could not be read, and may have held a cursor or a `requestState`.
@@ -151,6 +170,7 @@ class Peer:
     sessions: FIFOCache[str, Session] = field(default_factory=_recent)
     #: The server's, by era.
     capabilities: dict[str, dict[str, Any]] = field(default_factory=dict)
+    declared_to: Caller = field(default_factory=Caller)
     versions: list[Any] = field(default_factory=list)
     #: Its latest response was that it doesn't support a version.
     refused_version: bool = False
@@ -171,7 +191,14 @@ class Peer:
         first_id = self.first.message.id
         return not is_integer(first_id) or (is_integer(request_id) and request_id < first_id)
 
-    def listed(self, method: str, name: str) -> dict[str, Any]:
-        """A tool's or a prompt's latest definition. Empty if it was not seen."""
+    def is_running(self, call: Call) -> bool:
+        return call.state == "open" and call.message.seq >= self.probed
+
+    def listing_for(self, method: str, call: Call) -> Listing | None:
         listing = self.listings.get(method)
-        return listing.items.get(name, {}) if listing else {}
+        return listing if listing and listing.caller.shares_with(call) else None
+
+    def listed(self, method: str, call: Call) -> dict[str, Any]:
+        """The latest definition of the tool or prompt that a call names. Empty if not seen."""
+        listing = self.listing_for(method, call)
+        return listing.items.get(call.target[1], {}) if listing else {}

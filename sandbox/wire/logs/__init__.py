@@ -1,4 +1,4 @@
-"""Reading someone's log as a trace: JSON messages, one or many, or a HAR file."""
+"""Reading someone's log as a trace: JSON messages, HTTP as text, or a HAR file."""
 
 from sandbox.wire.logs.reading import MAX_BYTES, Log, parse_log, read_log
 from sandbox.wire.logs.recording import MAX_MESSAGES, UnreadableLog

@@ -13,7 +13,7 @@ from sandbox.wire.logs.exported import ENTRIES_FIELD, read_exported
 from sandbox.wire.logs.har_entries import har_entries
 from sandbox.wire.logs.har_oauth import oauth_lanes
 from sandbox.wire.logs.recording import Recording, UnreadableLog, check_count
-from sandbox.wire.logs.sse import read_events
+from sandbox.wire.logs.sse import SSE, messages_in
 from sandbox.wire.oauth import endpoint
 from sandbox.wire.trace import Event, HttpHead, Message, Trace
 from sandbox.wire.values import is_integer, is_number, key_of, mapping, objects, string
@@ -24,7 +24,6 @@ _MCP_METHOD = re.compile(
 _MCP_HEADERS = ("mcp-protocol-version", "mcp-method", "mcp-session-id")
 _SESSION_IN_URL = re.compile(r"[?&]session_?id=", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_SSE = "text/event-stream"
 
 
 def _text(record: Any, *keys: str) -> str:
@@ -66,6 +65,9 @@ class _Capture:
         head = HttpHead(_headers(part), _text(part, "method").upper(), _text(part, "url"))
         raw = _body(part.get("postData"))
         request = Message(outbound=True, transport="http", raw=raw, http=head, at=_time(record))
+        size = part.get("bodySize")
+        if is_number(size) and size > len(raw) and raw.startswith(b"{") and request.json_error:
+            request = replace(request, raw=b"")  # Browsers keep only the start of a long body.
         return cls(request, record, head)
 
     @property
@@ -88,7 +90,7 @@ class _Capture:
     def could_be_mcp(self) -> bool:
         if self.head.method == "OPTIONS":
             return False
-        marked = any(map(self.head.get, _MCP_HEADERS)) or _SSE in (self.head.get("accept") or "")
+        marked = any(map(self.head.get, _MCP_HEADERS)) or SSE in (self.head.get("accept") or "")
         return marked or b"jsonrpc" in self.request.raw or self.is_plainly_mcp
 
     def replies(self) -> Iterator[Message]:
@@ -101,14 +103,9 @@ class _Capture:
         whole = replace(self.request, outbound=False, raw=_body(content), http=head, at=at)
         size = content.get("size")
         cut_short = is_number(size) and size > len(whole.raw)
-        streamed = (head.media_type or string(content, "mimeType")).startswith(_SSE)
+        streamed = (head.media_type or string(content, "mimeType")).startswith(SSE)
         if streamed and whole.json_error:
-            found = [
-                replace(whole, raw=raw, sse_event=kind) for kind, raw in read_events(whole.raw)
-            ]
-            if found and found[-1].json_error and not whole.raw.endswith((b"\n\n", b"\n\r\n")):
-                found.pop()  # The capture stopped in the middle of it.
-            yield from found or [replace(whole, raw=b"")]
+            yield from messages_in(whole)
         else:
             yield replace(whole, raw=b"") if cut_short and whole.json_error else whole
 
@@ -240,7 +237,7 @@ def _ending(request: Message, replies: list[Message]) -> Event | None:
         text = "The capture holds no reply to this request."
         return Event(kind="failure", text=text, data={"cause": "uncaptured"})
     last = replies[-1]
-    streamed = last.http is not None and last.http.media_type == _SSE
+    streamed = last.http is not None and last.http.media_type == SSE
     if request.kind == "request" and streamed and last.kind not in ("result", "error"):
         text = "The capture of this stream ends here."
         return Event(kind="note", text=text, data={"topic": "stream-ended"})

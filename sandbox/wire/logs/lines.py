@@ -1,81 +1,28 @@
 """Logs of bare JSON messages, which are read as a stdio exchange."""
 
-import json
-import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from sandbox.wire import jsontext
-from sandbox.wire.logs.recording import Recording, UnreadableLog, check_count
+from sandbox.wire.logs.markings import without_markings
+from sandbox.wire.logs.pieces import LINE, Piece, cut_off, read_pieces
+from sandbox.wire.logs.recording import SERVER, Recording, UnreadableLog, check_count
 from sandbox.wire.methods import CANCELLED, INPUT_METHODS, PROGRESS, method_of_result
-from sandbox.wire.protocol import SUBSCRIPTION_KEY
+from sandbox.wire.protocol import SUBSCRIPTION_KEY, VERSION_KEY
 from sandbox.wire.trace import Message, Trace
-from sandbox.wire.values import mapping, objects, string
+from sandbox.wire.values import mapping, objects, show, string
 
-SERVER = "server"
-
-_LINE = re.compile(r"[^\r\n]+")
-_DECODER = json.JSONDecoder()
 _CLIENT_NOTIFICATIONS = ("notifications/initialized", "notifications/roots/list_changed")
-#: Each failed attempt to read a value that spans lines may cost a pass over the whole log.
-_MAX_ATTEMPTS = 20
-
-
-class _Piece(NamedTuple):
-    line: int
-    text: str
-    #: None if the text is not JSON.
-    value: Any
-
-
-def _parse(text: str) -> Any:
-    try:
-        return jsontext.loads(text)
-    except jsontext.NotJson:
-        return None
-
-
-def _pieces(text: str) -> Iterator[_Piece]:
-    """Each line that is not blank, except that a JSON value which spans lines is one piece."""
-    position, line, attempts, count = 0, 1, 0, 0
-    while found := _LINE.search(text, position):
-        start, end = found.span()
-        line += text.count("\n", position, start)
-        piece = found[0].strip()
-        value = _parse(piece)
-        if value is None and piece[:1] in ("{", "[") and _opens_value(piece):
-            try:
-                if attempts < _MAX_ATTEMPTS:
-                    end = _DECODER.raw_decode(text, start + found[0].index(piece[0]))[1]
-                    piece = text[start:end].strip()
-                    value = _parse(piece)
-            except (ValueError, RecursionError) as error:
-                attempts += 1
-                if piece == "{" and isinstance(error, json.JSONDecodeError):
-                    _refuse_if_message(text[start : error.pos + 200], error)
-        if piece and not (piece == "," and count):
-            count += 1
-            check_count(count)
-            yield _Piece(line, piece, value)
-        line += text.count("\n", start, end)
-        position = end
-
-
-def _opens_value(line: str) -> bool:
-    """Whether the line is sound JSON as far as it goes."""
-    try:
-        json.loads(line)
-    except json.JSONDecodeError as error:
-        return error.pos == len(line)
-    except (ValueError, RecursionError):
-        pass
-    return False
-
-
-def _refuse_if_message(text: str, error: json.JSONDecodeError) -> None:
-    if '"jsonrpc"' in text:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise UnreadableLog(f"The message is not valid JSON at {place}: {error.msg}.")
+_ONE_WAY = (
+    "initialize",
+    "server/",
+    "tools/",
+    "resources/",
+    "prompts/",
+    "completion/",
+    "logging/",
+    "subscriptions/",
+    "notifications/",
+)
 
 
 def _is_message(value: Any) -> bool:
@@ -85,15 +32,28 @@ def _is_message(value: Any) -> bool:
     body = mapping(value)
     if "jsonrpc" in body:
         return True
-    if string(body, "method") in INPUT_METHODS:
+    if string(body, "method") in INPUT_METHODS or _wrapping_member(body):
         return False
     return "method" in body or ("id" in body and ("result" in body or "error" in body))
 
 
-def _why_no_message(pieces: list[_Piece]) -> str:
+def _wrapping_member(record: dict[str, Any]) -> str | None:
+    """Where a logger's record keeps a message, as an object or as text."""
+    for name, value in record.items():
+        if "jsonrpc" in mapping(value) or '"jsonrpc"' in string(value):
+            return name
+    return None
+
+
+def _why_no_message(pieces: list[Piece]) -> str:
+    named = any("jsonrpc" in piece.text for piece in pieces)
     for piece in pieces:
-        if piece.value is None and "jsonrpc" in piece.text:
-            if not piece.text.startswith(("{", "[")):
+        if name := _wrapping_member(mapping(piece.value)):
+            return (
+                f"Line {piece.line} keeps its message inside {show(name)}. Give just the messages."
+            )
+        if piece.value is None and named and ("jsonrpc" in piece.text or piece.text[-1] == "{"):
+            if not piece.text.removeprefix("[").startswith("{"):
                 return f"Line {piece.line} has text before its message. Leave only the JSON."
             try:
                 jsontext.loads(piece.text)
@@ -105,14 +65,23 @@ def _why_no_message(pieces: list[_Piece]) -> str:
     return "The log holds no JSON-RPC message. Give one message, JSON Lines or a HAR file."
 
 
+def _either_side_may_send(method: str) -> bool:
+    """Before 2026-07-28 that went for `ping`, `tasks/*` and requests of one's own."""
+    return bool(method) and method not in INPUT_METHODS and not method.startswith(_ONE_WAY)
+
+
 def _from_client(value: Any, recording: Recording) -> bool:
     """Who sent a message, going by its method or by the request that it answers."""
     body = next(iter(objects(value)), mapping(value))
     method, params = string(body, "method"), mapping(body, "params")
     if not _is_message(body) and not method:
         return False
-    if method == "ping":
-        # Either side may ping, but not with an id that it is already waiting on.
+    if (
+        "id" in body
+        and _either_side_may_send(method)
+        and VERSION_KEY not in mapping(params, "_meta")
+    ):
+        # But neither does so with an id that it is already waiting on.
         return not recording.waiting(SERVER, True, body.get("id"))
     if method == PROGRESS:
         token = params.get("progressToken")
@@ -120,8 +89,14 @@ def _from_client(value: Any, recording: Recording) -> bool:
             SERVER, True, token
         )
     if method == CANCELLED:
-        by_server = SUBSCRIPTION_KEY in mapping(params, "_meta")
-        return not (by_server or recording.waiting(SERVER, False, params.get("requestId")))
+        request_id = params.get("requestId")
+        if SUBSCRIPTION_KEY in mapping(params, "_meta") or recording.waiting(
+            SERVER, False, request_id
+        ):
+            return False
+        return recording.asked(SERVER, True, request_id) or not recording.asked(
+            SERVER, False, request_id
+        )
     if method.startswith("notifications/"):
         return method in _CLIENT_NOTIFICATIONS
     if "method" in body:
@@ -134,16 +109,16 @@ def _from_client(value: Any, recording: Recording) -> bool:
     return asked_by_server > asked_by_client
 
 
-def _unwrapped(pieces: list[_Piece]) -> list[_Piece]:
+def _unwrapped(pieces: list[Piece]) -> list[Piece]:
     """One array that holds both sides of a conversation is a saved list, not a batch."""
     members = objects(pieces[0].value) if len(pieces) == 1 else []
     if len({"method" in member for member in members}) < 2:
         return pieces
     check_count(len(members))
-    return [_Piece(0, jsontext.dumps(member), member) for member in members]
+    return [Piece(0, jsontext.dumps(member), member) for member in members]
 
 
-def _indented_for_reading(pieces: list[_Piece]) -> bool:
+def _indented_for_reading(pieces: list[Piece]) -> bool:
     """False if just one side's messages span lines, which is then how they were sent."""
     messages = [piece for piece in pieces if _is_message(piece.value) and "id" in piece.value]
     requests = {"\n" in piece.text for piece in messages if "method" in piece.value}
@@ -151,19 +126,28 @@ def _indented_for_reading(pieces: list[_Piece]) -> bool:
     return not (requests and responses and requests.isdisjoint(responses))
 
 
+def _refuse_if_cut(first: Piece, last: Piece, *, ends_line: bool) -> None:
+    """Half a message at either end is the log's doing, unless its sender ended the line."""
+    unopened = first.text[0] != "{" and first.text.count("}") > first.text.count("{")
+    if first.value is None and unopened and '":' in first.text:
+        raise cut_off(first.line)
+    unclosed = last.text.startswith("{") and last.text.count("{") > last.text.count("}")
+    if last.value is None and unclosed and not ends_line:
+        raise cut_off(last.line)
+
+
 def read_lines(text: str) -> tuple[Trace, dict[int, int]]:
-    pieces = list(_pieces(text))
+    pieces = without_markings(list(read_pieces(text)))
     if not any(_is_message(piece.value) for piece in pieces):
         raise UnreadableLog(_why_no_message(pieces))
-    if pieces[0].text.startswith("```") and pieces[-1].text == "```":
-        pieces = pieces[1:-1]  # It was copied from Markdown, fence and all.
+    _refuse_if_cut(pieces[0], pieces[-1], ends_line=text.endswith(("\n", "\r")))
     pieces = _unwrapped(pieces)
     rejoin = _indented_for_reading(pieces)
     recording, lines = Recording(), {}
     for piece, following in zip(pieces, [*pieces[1:], pieces[-1]], strict=True):
         # A length header comes from whoever sent the message after it.
         framed = following if piece.text.lower().startswith("content-length:") else piece
-        parts = [part.strip() if rejoin else part for part in _LINE.findall(piece.text)]
+        parts = [part.strip() if rejoin else part for part in LINE.findall(piece.text)]
         raw = ("" if rejoin else "\n").join(parts).encode(errors="surrogateescape")
         outbound = _from_client(framed.value, recording)
         seq = recording.add(Message(server=SERVER, outbound=outbound, transport="stdio", raw=raw))

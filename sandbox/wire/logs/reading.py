@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from sandbox.wire.logs.har import read_har
+from sandbox.wire.logs.http_text import is_http, read_http
 from sandbox.wire.logs.lines import read_lines
 from sandbox.wire.logs.recording import UnreadableLog
 from sandbox.wire.trace import Trace
@@ -40,7 +41,7 @@ def parse_log(data: bytes) -> Log:
         document = None
     if isinstance(mapping(document).get("log"), dict) and "jsonrpc" not in document:
         return Log(read_har(document["log"]), {})
-    return Log(*read_lines(text))
+    return Log(*(read_http(text) if is_http(text) else read_lines(text)))
 
 
 def read_log(data: bytes) -> Trace:

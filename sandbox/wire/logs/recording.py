@@ -10,6 +10,8 @@ from sandbox.wire.trace import Entry, Message, Trace
 from sandbox.wire.values import key_of
 
 MAX_MESSAGES = 100_000
+#: What a server is called when the log gives it no name.
+SERVER = "server"
 
 
 class UnreadableLog(ValueError):
@@ -28,11 +30,15 @@ class Recording:
         self.trace = Trace()
         #: The `seq` of each unanswered request, by (server, sent by the client, id).
         self._waiting: dict[tuple[str, bool, Any], int] = {}
+        self._asked: set[tuple[str, bool, Any]] = set()
         self._tokens: dict[tuple[str, bool, Any], int] = {}
 
     def waiting(self, server: str, outbound: bool, request_id: Any) -> int:
         """The `seq` of the unanswered request with this id, or 0."""
         return self._waiting.get((server, outbound, key_of(request_id)), 0)
+
+    def asked(self, server: str, outbound: bool, request_id: Any) -> bool:
+        return (server, outbound, key_of(request_id)) in self._asked
 
     def token_owner(self, server: str, outbound: bool, token: Any) -> int:
         return self._tokens.get((server, outbound, key_of(token)), 0)
@@ -52,6 +58,7 @@ class Recording:
         server, outbound, params = message.server, message.outbound, message.params
         if message.kind == "request":
             self._waiting[server, outbound, key_of(message.id)] = seq
+            self._asked.add((server, outbound, key_of(message.id)))
             if (token := dig(params, "_meta", "progressToken")) is not None:
                 self._tokens[server, outbound, key_of(token)] = seq
             return 0

@@ -2,6 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+
+from sandbox.wire.trace import Message
+
+SSE = "text/event-stream"
 
 _NEWLINE = re.compile(rb"\r\n|\r|\n")
 
@@ -19,6 +24,14 @@ def read_events(body: bytes) -> Iterator[tuple[str, bytes]]:
             if any(data):
                 yield kind.decode(errors="replace") or "message", b"\n".join(data)
             kind, data = b"", []
+
+
+def messages_in(stream: Message) -> list[Message]:
+    """A message for each event of a captured body, or else one that is empty."""
+    found = [replace(stream, raw=raw, sse_event=kind) for kind, raw in read_events(stream.raw)]
+    if found and found[-1].json_error and not stream.raw.endswith((b"\n\n", b"\n\r\n")):
+        found.pop()  # The capture stopped in the middle of it.
+    return found or [replace(stream, raw=b"")]
 
 
 def write_event(kind: str, data: bytes) -> bytes:

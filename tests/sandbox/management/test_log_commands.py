@@ -8,6 +8,8 @@ from xml.etree import ElementTree
 import pytest
 from django.core.management import CommandError, call_command
 
+from sandbox.wire.lint.samples.kit import request
+
 CASES = Path(__file__).parents[2] / "cases" / "wire"
 
 
@@ -27,6 +29,14 @@ def test_a_must_is_reported_with_its_line_and_exits_1():
     assert status == 1
     assert text.startswith(f"{CASES / 'no-result-type.jsonl'}:2: must (server): ")
     assert text.endswith("Checked 2 messages: 1 must.\n")
+
+
+def test_a_drawn_log_has_its_tokens_masked(tmp_path):
+    log = tmp_path / "log.jsonl"
+    log.write_text(request("resources/read", uri="a:?token=s3cr3t").text)
+    _, svg = run("diagram", log)
+    assert "token=masked-" in svg
+    assert "s3cr3t" not in svg
 
 
 def test_json_output_and_a_should_exits_0():

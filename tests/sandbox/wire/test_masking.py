@@ -41,6 +41,10 @@ PLACES = {
     "session": reply(None, headers={"Mcp-Session-Id": SECRET}),
     "redirect": reply(None, 302, {"Location": f"http://h/back?code={SECRET}"}),
     "query": visiting(f"http://h/mcp?a=1&access_token={SECRET}"),
+    "key in a query": visiting(f"http://h/mcp?key={SECRET}"),
+    "vendor's key in a query": visiting(f"http://h/mcp?pantryApiKey={SECRET}"),
+    "variable": server(f"GITHUB_TOKEN={SECRET}".encode()),
+    "named argument": call(arguments={"dbPassword": SECRET}),
     "old session": visiting(f"http://h/messages?session_id={SECRET}"),
     "user info": visiting(f"http://ada:{SECRET}@h/mcp"),
     "form code": oauth(post(client(f"code={SECRET}&a=b".encode()))),
@@ -52,6 +56,11 @@ PLACES = {
     "stderr": Event(kind="stderr", text=f"got Bearer {SECRET}"),
     "event data": Event(kind="note", text="Signed in.", data={"access_token": SECRET}),
 }
+
+
+def test_a_token_that_only_marks_a_place_stays():
+    message = call(arguments={"page_token": SECRET, "key": SECRET}, meta={"progressToken": SECRET})
+    assert masked(message) == message
 
 
 @pytest.mark.parametrize("place", PLACES)

@@ -128,7 +128,7 @@ def prompt_arguments(seen: Seen) -> Faults:
         return
     if "messages" not in seen.result and seen.code in (None, INVALID_PARAMS):
         return
-    for argument in objects(seen.peer.listed("prompts/list", call.target[1]), "arguments"):
+    for argument in objects(seen.peer.listed("prompts/list", call), "arguments"):
         name = string(argument, "name")
         if argument.get("required") is True and name not in mapping(call.params, "arguments"):
             yield f"The required argument {show(name)} was missing, and the answer is not -32602."

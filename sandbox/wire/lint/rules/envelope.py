@@ -3,7 +3,7 @@
 from sandbox.wire.lint.context import Seen
 from sandbox.wire.lint.rule import RESPONSES, Faults, Topic
 from sandbox.wire.methods import DISCOVER, LISTEN, LISTS, TASK_METHODS
-from sandbox.wire.protocol import INVALID_PARAMS, METHOD_NOT_FOUND
+from sandbox.wire.protocol import HEADER_MISMATCH, INVALID_REQUEST, PARSE_ERROR
 from sandbox.wire.values import is_id, is_integer, key_of, show
 
 TOPIC = Topic("The JSON-RPC envelope", lesson="json-rpc")
@@ -13,6 +13,8 @@ _REQUESTS = (
     *(DISCOVER, LISTEN, *LISTS, *TASK_METHODS),
     *("tools/call", "resources/read", "prompts/get", "completion/complete", "initialize", "ping"),
 )
+#: Errors that can come before the id is read. Older SDKs' transports use -32000 and -32001.
+_BEFORE_READING = (None, PARSE_ERROR, INVALID_REQUEST, HEADER_MISMATCH, -32000, -32001)
 
 
 @rule(
@@ -90,7 +92,7 @@ def reused_id(seen: Seen) -> Faults:
     if earlier.headers.get("mcp-session-id") != seen.headers.get("mcp-session-id"):
         return
     in_session = seen.session and (seen.session.id or not seen.http)
-    if earlier.state == "open" and earlier.credential == seen.as_call.credential:
+    if seen.peer.is_running(earlier) and earlier.caller == seen.as_call.caller:
         yield f"The id {show(seen.id)} belongs to {show(earlier.method)}, which is still waiting."
     # A log doesn't show who sent a ping, nor that two requests outside a session had one sender.
     elif in_session and "ping" not in (seen.method, earlier.method):
@@ -154,8 +156,7 @@ def response_id(seen: Seen) -> Faults:
     if call and not is_id(call.message.id):
         return
     if seen.kind == "error" and seen.id is None:
-        # Other errors can come before the id is read. These two show that the request was.
-        if seen.code not in (METHOD_NOT_FOUND, INVALID_PARAMS) or seen.status >= 400:
+        if seen.code in _BEFORE_READING or seen.status >= 400:
             return
         whole_stdio_log = not seen.http and seen.peer.first and not seen.peer.partial
         if call or (whole_stdio_log and seen.peer.open):

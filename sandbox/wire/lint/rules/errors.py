@@ -81,8 +81,13 @@ def error_data(seen: Seen) -> Faults:
             yield "`data.requested` must repeat the version that was refused."
         elif data["requested"] in supported and data["requested"] >= protocol.REVISION:
             yield f"The server refused {show(data['requested'])}, yet lists it as supported."
-    elif seen.code == protocol.MISSING_CAPABILITY and not mapping(data, "requiredCapabilities"):
-        yield "`data.requiredCapabilities` must be an object that holds the missing capabilities."
+    elif seen.code == protocol.MISSING_CAPABILITY:
+        required = mapping(data, "requiredCapabilities")
+        declared = mapping(seen.call and seen.call.capabilities)
+        if not required:
+            yield "`data.requiredCapabilities` must be an object of the missing capabilities."
+        elif required.items() <= declared.items():
+            yield f"The server says that {show(required)} is missing, but the request declared it."
 
 
 @rule(

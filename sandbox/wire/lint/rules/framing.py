@@ -71,6 +71,9 @@ def not_json(seen: Seen) -> Faults:
     # JSON past this linter's own limits is not thereby invalid.
     if error and not seen.message.past_limit and _is_meant_as_message(seen):
         yield f"This is not JSON: {error}."
+        before, opening, _ = seen.message.text.partition('{"jsonrpc"')
+        if opening and before.strip() and not seen.http and "{" not in before:
+            yield f"{show(before)} comes before the message. If the log added that, take it out."
 
 
 @rule(

@@ -172,7 +172,7 @@ def _answers(seen: Seen) -> Iterator[tuple[Params, Params]]:
 
 @rule(
     "should",
-    "client/elicitation#response-actions",
+    "client/elicitation#form-mode-security",
     "An accepted form fits its schema",
     "Check the user's answers against `requestedSchema` before sending them.",
     on=("request", "result"),

@@ -45,7 +45,7 @@ def cache_hints(seen: Seen) -> Faults:
 )
 def mixed_cache_scope(seen: Seen) -> Faults:
     walk, scope = walk_of(seen), seen.result.get("cacheScope")
-    same_caller = walk and seen.call and walk.credential == seen.call.credential
+    same_caller = walk and seen.call and walk.caller == seen.call.caller
     if walk and same_caller and walk.scope in _SCOPES and scope in _SCOPES and scope != walk.scope:
         yield f"This page is {scope}, but an earlier page was {walk.scope}."
 

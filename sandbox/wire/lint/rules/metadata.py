@@ -25,6 +25,11 @@ _KEY = re.compile(rf"(?:{_LABEL}(?:\.{_LABEL})*/)?(?:[A-Za-z0-9](?:[\w.-]*[A-Za-
 _USUAL_KEYS = {VERSION_KEY, CAPABILITIES_KEY, protocol.CLIENT_INFO_KEY, SERVER_INFO_KEY}
 _ABOUT_META = re.compile(r"_meta\b|protocolVersion|clientCapabilities")
 _TRACEPARENT = re.compile(r"(?!ff)[\da-f]{2}-(?!0{32})[\da-f]{32}-(?!0{16})[\da-f]{16}-[\da-f]{2}")
+#: The members of a comma-separated list, each `key=value`.
+_TRACE_LISTS = {
+    "tracestate": re.compile(r"([a-z0-9][a-z0-9_*/@-]*=[ -~]+)?"),
+    "baggage": re.compile(r"([\w!#$%&'*+.^`|~-]+\s*=[\t -~]*)?", re.A),
+}
 
 #: The capability that a server declares before it uses each method.
 _CAPABILITIES = {
@@ -207,12 +212,16 @@ def meta_key(seen: Seen) -> Faults:
     lesson="audit",
 )
 def trace_context(seen: Seen) -> Faults:
-    for key in ("traceparent", "tracestate", "baggage"):
-        value = seen.meta.get(key, "")
+    for key in sorted(seen.meta.keys() & {"traceparent", *_TRACE_LISTS}):
+        value = seen.meta[key]
         if not isinstance(value, str):
             yield f"`{key}` is {show(value)}, but must be a string."
-        elif key == "traceparent" and key in seen.meta and not _TRACEPARENT.match(value):
+        elif key == "traceparent" and not _TRACEPARENT.match(value):
             yield f"`traceparent` is {show(value)}, not version-traceid-parentid-flags in hex."
+        elif key in _TRACE_LISTS and not all(
+            _TRACE_LISTS[key].fullmatch(member.strip()) for member in value.split(",")
+        ):
+            yield f"`{key}` is {show(value)}, not a list of key=value pairs in its format."
 
 
 @rule(
@@ -246,6 +255,8 @@ def undeclared_feature(seen: Seen) -> Faults:
     declared, needed = seen.peer.capabilities.get(seen.era), _CAPABILITIES[seen.method]
     if declared is None or needed in declared:
         return
+    if seen.era == "modern" and not seen.peer.declared_to.shares_with(seen.call):
+        return
     if seen.method in LISTS and not seen.result.get(LISTS[seen.method]):
         return  # An empty list offers nothing.
     if needed != "completions" or seen.revision != "2024-11-05":
@@ -254,7 +265,7 @@ def undeclared_feature(seen: Seen) -> Faults:
 
 @rule(
     "must",
-    "server/discover#request",
+    "basic/versioning#protocol-version-negotiation",
     "A server implements `server/discover`, and the lists that it declares",
     "Implement the method. A list may be empty.",
     on="error",

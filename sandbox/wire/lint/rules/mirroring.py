@@ -123,7 +123,7 @@ def name_header(seen: Seen) -> Faults:
     refusal=HEADER_MISMATCH,
 )
 def param_header(seen: Seen) -> Faults:
-    listing = seen.peer.listings.get("tools/list")
+    listing = seen.peer.listing_for("tools/list", seen.as_call)
     for parameter in listing.mirrored.get(seen.as_call.target[1], ()) if listing else ():
         name, value = parameter.header[:80], dig(seen.params, "arguments", *parameter.path)
         if value is None and parameter.header.lower() in seen.headers:

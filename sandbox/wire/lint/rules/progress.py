@@ -27,12 +27,12 @@ _CANCELLING = "basic/patterns/cancellation#behavior-requirements"
 def reused_progress_token(seen: Seen) -> Faults:
     if is_id(token := seen.meta.get("progressToken")):
         owner = seen.peer.tokens.get((seen.message.outbound, key_of(token)))
-        if owner and owner.state == "open" and _same_sender(owner, seen.as_call):
+        if owner and seen.peer.is_running(owner) and _same_sender(owner, seen.as_call):
             yield f"The token {show(token)} belongs to a request that is still running."
 
 
 def _same_sender(one: Call, other: Call) -> bool:
-    return one.session is other.session and one.credential == other.credential
+    return one.session is other.session and one.caller == other.caller
 
 
 @rule(

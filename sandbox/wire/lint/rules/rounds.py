@@ -1,5 +1,8 @@
 """`input_required` results, and the retries that answer them."""
 
+import json
+from collections import Counter
+
 from sandbox.wire.lint.context import Seen
 from sandbox.wire.lint.memory import MAX_ROUNDS, Round
 from sandbox.wire.lint.rule import Faults, Topic
@@ -36,6 +39,7 @@ def retried_round(seen: Seen) -> Round | None:
     "Answer this method outright, or with an error.",
     on="result",
     era="modern",
+    needs=b"input_required",
 )
 def input_required_method(seen: Seen) -> Faults:
     if seen.result_type == "input_required" and seen.call and seen.method not in RESUMABLE:
@@ -49,11 +53,30 @@ def input_required_method(seen: Seen) -> Faults:
     "Include `inputRequests`, `requestState` or both.",
     on="result",
     era="modern",
+    needs=b"input_required",
 )
 def empty_input_required(seen: Seen) -> Faults:
     members = seen.result.keys() & {"inputRequests", "requestState"}
     if seen.result_type == "input_required" and not members:
         yield "The result has neither `inputRequests` nor `requestState`."
+
+
+@rule(
+    "must",
+    "basic/patterns/mrtr#server-requirements-basic-workflow",
+    "Input requests have different keys",
+    "Give each request in `inputRequests` a key of its own.",
+    on="result",
+    era="modern",
+    needs=b"inputRequests",
+)
+def duplicate_input_key(seen: Seen) -> Faults:
+    if mapping(seen.result, "inputRequests"):
+        pairs = json.loads(seen.message.text, object_pairs_hook=list)
+        requests = dict(dict(pairs)["result"])["inputRequests"]
+        for key, count in Counter(key for key, _ in requests).items():
+            if count > 1:
+                yield f"{count} input requests have the key {show(key)}."
 
 
 @rule(

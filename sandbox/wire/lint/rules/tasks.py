@@ -14,6 +14,8 @@ TOPIC = Topic("Tasks", lesson="tasks")
 rule = TOPIC.rule
 
 _PAGE = "/extensions/tasks/overview"
+#: The overview is a guide. The requirements are here.
+_SEP = "/seps/2663-tasks-extension"
 _REPORTS = ("tasks/get", "notifications/tasks")
 _PAYLOADS = {"input_required": "inputRequests", "completed": "result", "failed": "error"}
 
@@ -45,7 +47,7 @@ def tasks_not_declared(seen: Seen) -> Faults:
 
 @rule(
     "must",
-    f"{_PAGE}#for-mcp-servers",
+    f"{_SEP}#capability-negotiation",
     "Only a client that declared Tasks is given one",
     f"Check each request's capabilities. Answer outright, or with error {MISSING_CAPABILITY}.",
     on=("result", "notification"),
@@ -65,7 +67,7 @@ def undeclared_task(seen: Seen) -> Faults:
 
 @rule(
     "must",
-    f"{_PAGE}#how-tasks-work",
+    f"{_SEP}#task-polling",
     "`tasks/*` gets a complete result about the task that it named",
     'Answer with `"resultType": "complete"`. Only the result that creates a task says "task".',
     on="result",
@@ -82,7 +84,7 @@ def task_answer(seen: Seen) -> Faults:
 
 @rule(
     "must",
-    f"{_PAGE}#task-lifecycle",
+    f"{_SEP}#task-polling",
     "A task carries what its status promises",
     "Give `input_required` its `inputRequests`, `completed` its `result` and `failed` its `error`.",
     on=("result", "notification"),
@@ -102,7 +104,7 @@ def task_payload(seen: Seen) -> Faults:
 
 
 @rule(
-    "must",
+    "should",
     f"{_PAGE}#task-lifecycle",
     "A finished task stays finished",
     "Never change a task once it is `completed`, `failed` or `cancelled`.",
@@ -121,7 +123,7 @@ def finished_task_changed(seen: Seen) -> Faults:
 
 @rule(
     "must",
-    f"{_PAGE}#how-tasks-work",
+    f"{_SEP}#task-update-requests",
     "A task never uses one key for two questions",
     "Give each input request a key that the task has not used before.",
     on=("result", "notification"),

@@ -32,7 +32,7 @@ def _schemas(seen: Seen) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def _definition(seen: Seen, call: Call | None) -> dict[str, Any]:
-    return seen.peer.listed("tools/list", call.target[1]) if call else {}
+    return seen.peer.listed("tools/list", call) if call else {}
 
 
 @rule(
@@ -166,7 +166,7 @@ def bad_arguments_served(seen: Seen) -> Faults:
 )
 def unknown_tool(seen: Seen) -> Faults:
     call, listing = seen.call, seen.peer.listings.get("tools/list")
-    if not (call and listing and listing.complete and listing.credential == call.credential):
+    if not (call and listing and listing.complete and listing.caller == call.caller):
         return
     if (name := call.target[1]) in listing.items or not name:
         return

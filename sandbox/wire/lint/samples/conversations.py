@@ -19,6 +19,7 @@ from sandbox.wire.lint.samples.kit import (
     request,
     result,
     sent,
+    server,
     subscription,
     taking,
 )
@@ -44,6 +45,11 @@ def _form(**fields: Any) -> Json:
         "method": "elicitation/create",
         "params": {"message": "Which unit?", "requestedSchema": schema},
     }
+
+
+def _asking_twice(key: bytes) -> Script:
+    asked = result(resultType="input_required", inputRequests={"first": _form(), "?": _form()})
+    return [call(can=_ABLE), server(asked.raw.replace(b'"?"', key))]
 
 
 def _asking(question: Json, can: Json = _ABLE) -> Script:
@@ -85,6 +91,7 @@ SAMPLES = {
     "empty-input-required": Sample(
         lambda state: [call(), result(resultType="input_required", requestState=state)], OMIT, "s1"
     ),
+    "duplicate-input-key": Sample(_asking_twice, b'"first"', b'"second"'),
     "request-state": Sample(lambda state: _retry(state=state), "s2", "s1"),
     "retry-id": Sample(_retry, 1, 2),
     "unanswered-input": Sample(lambda answers: _retry(answers=answers), OMIT, _GRAMS),

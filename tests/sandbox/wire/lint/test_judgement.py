@@ -146,6 +146,37 @@ INNOCENT = {
         call(3),
         answer(3),
     ],
+    "a tool as it was listed for another user": [
+        post(request("tools/list"), {"Authorization": "Bearer alice"}),
+        reply(listing(tool(outputSchema=taking()))[1]),
+        post(call(2), {"Authorization": "Bearer bob"}),
+        reply(answer(2)),
+    ],
+    "capabilities as they were declared to another user": [
+        post(discovery()[0], {"Authorization": "Bearer alice"}),
+        reply(discovery()[1]),
+        post(call(), {"Authorization": "Bearer bob"}),
+        reply(answer()),
+    ],
+    "a tool of another server behind the same address": [
+        post(request("tools/list")),
+        reply(listing(tool(outputSchema=taking()))[1]),
+        replace(post(call(2)), http=replace(post(call(2)).http, url="http://h/mcp?server=b")),
+        reply(answer(2)),
+    ],
+    "ids that start again with a restarted server": [
+        *(*discovery(), *subscription(toolsListChanged=True)),
+        *(*discovery(), *subscription(toolsListChanged=True)),
+    ],
+    "a price in cents": [
+        *listing(tool(inputSchema=taking(price={"multipleOf": 0.01}))),
+        call(2, arguments={"price": 19.99}),
+    ],
+    "a pattern as JavaScript reads it": [
+        *listing(tool(inputSchema=taking(jar={"pattern": r"^\W$"}))),
+        call(2, arguments={"jar": "é"}),
+    ],
+    "trace context in lists": [call(meta={"baggage": "a=b, c=d;p", "tracestate": "a=1,,b@c=2"})],
     "a whole number written with a point": listing(tool(), ttlMs=1000.0),
     "a body that the capture dropped": [post(call()), replace(reply(answer()), raw=b"")],
     "headers that the capture dropped": [replace(post(call()), http=HttpHead(method="POST"))],
@@ -217,6 +248,23 @@ def test_a_lone_result_is_judged_by_what_it_seems_to_answer():
 def test_an_error_in_answer_to_a_notification_is_the_servers_fault():
     script = [call(), answer(), sent(notice("notifications/mine")), error(-32601, None)]
     assert blame(*script) == [("server", "response-id")]
+
+
+@pytest.mark.parametrize(
+    ("script", "rule"),
+    [
+        ([call(), error(-32603, None)], "response-id"),
+        ([post(call()), reply(error(1001, OMIT))], "response-id"),
+        ([call(meta={"baggage": "just words"})], "trace-context"),
+        ([call(meta={"tracestate": "Vendor"})], "trace-context"),
+        (
+            [call(can={"roots": {}}), error(-32021, data={"requiredCapabilities": {"roots": {}}})],
+            "error-data",
+        ),
+    ],
+)
+def test_a_less_obvious_fault_of_a_known_kind_is_found(script, rule):
+    assert [found for _, found in blame(*script)] == [rule]
 
 
 def test_slow_schemas_are_run_only_until_the_allowance_is_spent(monkeypatch):

@@ -14,6 +14,7 @@ EXPECTED = json.loads((CASES / "expected.json").read_text())
 
 #: Rules about how a server meets a client's mistake, whose examples must contain that mistake.
 PREMISES = {
+    "duplicate-input-key": "duplicate-key",
     "bad-token-accepted": "token-for-another-server",
     "unusable-metadata-used": "issuer-mismatch",
     "unchecked-code-sent": "bad-authorization-response",

@@ -79,6 +79,12 @@ def test_what_the_capture_lost_is_nobodys_fault_even_when_the_id_is_used_again(r
     assert lint(read(calling(**response), calling(**response))) == []
 
 
+def test_a_request_body_that_the_browser_shortened_is_nobodys_fault():
+    shortened = calling(content={"text": answer().text})
+    shortened["request"] |= {"bodySize": 5000, "postData": {"text": call().text[:40]}}
+    assert lint(read(shortened)) == []
+
+
 def test_a_stream_becomes_its_events_without_a_half_captured_one():
     body = f": hi\r\nid: 1\r\ndata:\r\n\r\ndata: {PROGRESS.text}\r\n\r\ndata: {answer().text[:9]}"
     trace = read(calling(kind=SSE, content={"text": body}))

@@ -22,6 +22,10 @@ def indented(message):
     return json.dumps(message.json, indent=2).encode()
 
 
+def marked(request, response, end=b"\n"):
+    return request + EXCHANGE[0].raw + end + response + EXCHANGE[1].raw + end
+
+
 def rules(data):
     return [finding.rule.id for finding in lint(read_log(data))]
 
@@ -30,6 +34,18 @@ def rules(data):
     "data",
     [
         LINES.rstrip(),
+        marked(b"--> ", b"<-- "),
+        marked(b"> ", b""),
+        marked(b"[10:00:00] ", b"[10:00:01] "),
+        marked(b"Request:\n", b"Response:\n"),
+        marked(b"", b"", b",\n"),
+        marked(b"```json\n", b"```json\n", b"\n```\n"),
+        b"10:00:00 [pantry] [info] Server started\n"
+        + marked(
+            b"10:00:01 [pantry] [info] Message from client: ",
+            b"10:00:02 [pantry] [info] Message from server: ",
+            b" { metadata: undefined }\n",
+        ),
         b"```json\n" + LINES + b"```\n",
         b"\xef\xbb\xbf" + LINES,
         LINES.replace(b"\n", b"\r\n"),
@@ -42,6 +58,34 @@ def rules(data):
 )
 def test_a_log_saved_another_way_gives_the_same_findings(data):
     assert lint(read_log(data)) == lint(read_log(LINES)) != []
+
+
+@pytest.mark.parametrize(
+    ("data", "rule"),
+    [
+        (b"> pantry@1.0 start\n" + call().raw, "stdout-noise"),
+        (b"--> " + call().raw + b"\n<-- Ready\n", "stdout-noise"),
+        (call().raw + b"\n--> " + call().raw + b"\n", "not-json"),
+        (call().raw + b"\nWorking..." + answer().raw + b"\n", "not-json"),
+        (call().raw + b"\n" + answer().raw[:-9] + b"\n", "not-json"),
+    ],
+)
+def test_what_a_server_printed_is_not_taken_for_the_logs_own_text(data, rule):
+    assert rules(data) == [rule]
+
+
+def test_an_older_server_may_send_its_own_requests_and_cancel_them_late():
+    script = [
+        *handshake(),
+        old_request("tools/call", 1, name="a"),
+        sent(old_request("acme/confirm", 1)),
+        sent(old_result(1)),
+        sent(old_request("roots/list", 7)),
+        sent(old_result(7, roots=[])),
+        notice("notifications/cancelled", requestId=7),
+    ]
+    trace = read_log(b"\n".join(message.raw for message in script))
+    assert [entry.outbound for entry in trace] == [message.outbound for message in script]
 
 
 def test_each_message_knows_its_line():
@@ -86,8 +130,18 @@ def test_indenting_hides_no_duplicate_key():
         (b"hello", "no JSON-RPC message"),
         (b'{"name": "weigh"}', "no whole JSON-RPC message"),
         (LINES.decode().encode("utf-16"), "UTF-16"),
-        (b"12:00 sent " + call().raw, "Line 1 has text before"),
+        (b"Ready." + answer().raw, "Line 1 has text before"),
+        (b"--> " + indented(call()), "Line 1 has text before"),
         (call().raw[:-1], "Line 1 can't be read as JSON"),
+        (call().raw + b"}", "Line 1 can't be read as JSON"),
+        (LINES[:-9], "cut off in the middle of a message, on line 2"),
+        (LINES[9:], "cut off in the middle of a message, on line 1"),
+        (b"[\n" + LINES.replace(b"\n", b",\n")[:-9], "cut off .* line 3"),
+        (b"> " + call().raw + b"\n< " + answer().raw[:-9] + b"\n", "line 2 is shortened"),
+        (b"> " + call(arguments={"a": "x[512 chars truncated]"}).raw, "line 1 is shortened"),
+        (b'{"method":"POST","body":' + call().raw + b"}", 'inside "body"'),
+        (b"* Connected\n< HTTP/1.1 200 OK\n<\n" + answer().raw, "curl -v"),
+        (b"$ curl -i localhost\nHTTP/1.1 200 OK\n\n" + answer().raw, "Start at the line"),
         (b'{\n "jsonrpc": "2.0"\n "id": 1\n}', "line 3, column 2"),
         (b'{"log": {"entries": [', "cut short"),
         (b'{"jsonrpc":' + b"[" * 100_000, "nested"),

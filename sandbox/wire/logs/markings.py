@@ -1,0 +1,80 @@
+"""What the keeper of a log wrote around its messages: times, arrows, labels and fences.
+
+Stray text on stdout is the commonest fault of all, so text is taken off only where the log shows
+that it never crossed the wire.
+"""
+
+import re
+
+from sandbox.wire.logs.pieces import DECODER, Piece, parse
+from sandbox.wire.logs.recording import UnreadableLog
+from sandbox.wire.values import mapping
+
+_ARROW = re.compile(r"(?:[-=]*>+|<+[-=]*|[→←])(?=\s|\{|$)")
+#: A direction, or the shell command that sent the message.
+_MARK = re.compile(rf"{_ARROW.pattern}|\$ ")
+_LABEL = re.compile(
+    r"[/#\s]*(?:request|response|client|server|sent|received|[-=]*[<>→←])\W*", re.IGNORECASE
+)
+_OBJECT = re.compile(r'\{\s*"')
+_SHORTENED = re.compile(r"\[\d+ chars truncated\]")
+
+
+def _is_whole(piece: Piece) -> bool:
+    return "jsonrpc" in mapping(piece.value)
+
+
+def message_within(piece: Piece) -> Piece | None:
+    """The message in a line that has other text as well."""
+    if piece.value is not None or not (opening := _OBJECT.search(piece.text)):
+        return None
+    try:
+        end = DECODER.raw_decode(piece.text, opening.start())[1]
+    except (ValueError, RecursionError):
+        return None
+    before, after = piece.text[: opening.start()], piece.text[end:]
+    more_json = "jsonrpc" in after or after.lstrip().startswith(("}", "]", ",", '"'))
+    if (before, after) != ("", ",") and (more_json or not before):
+        return None  # The fault is in the message.
+    text = piece.text[opening.start() : end]
+    inner = Piece(piece.line, text, parse(text))
+    return inner if _is_whole(inner) else None
+
+
+def _is_marked(bare: list[Piece], within: dict[Piece, Piece]) -> bool:
+    """Whether the text around messages is the log's, and not something that a server printed."""
+    inner = [piece.value for piece in within.values()]
+    if not inner or inner[0] in (piece.value for piece in bare):
+        return False  # A second copy of a message is the server's echo of it.
+    if all(_MARK.match(piece.text) for piece in within):
+        return True
+    listed = all(piece.text == f"{message.text}," for piece, message in within.items())
+    # No server writes on the client's lines.
+    return (listed or not bare) and any("method" in each and "id" in each for each in inner)
+
+
+def _unmarked(pieces: list[Piece], within: dict[Piece, Piece]) -> list[Piece]:
+    kept = []
+    for piece in pieces:
+        lost = piece not in within and not _is_whole(piece) and '"jsonrpc"' in piece.text
+        if lost or _SHORTENED.search(piece.text):
+            raise UnreadableLog(
+                f"The message on line {piece.line} is shortened or damaged, perhaps by whatever "
+                "wrote the log. Put in the whole message, or leave the line out."
+            )
+        if piece in within or _is_whole(piece):
+            kept.append(within.get(piece, piece))
+        elif (arrow := _ARROW.match(piece.text)) and (text := piece.text[arrow.end() :].strip()):
+            kept.append(Piece(piece.line, text, parse(text)))
+    return kept
+
+
+def without_markings(pieces: list[Piece]) -> list[Piece]:
+    if pieces and pieces[0].text.startswith("```"):
+        pieces = [piece for piece in pieces if not piece.text.startswith("```")]
+    bare = [piece for piece in pieces if _is_whole(piece)]
+    labels = {piece for piece in pieces if len(piece.text) < 40 and _LABEL.fullmatch(piece.text)}
+    if len(labels) == len(bare):
+        pieces = [piece for piece in pieces if piece not in labels]
+    within = {piece: inner for piece in pieces if (inner := message_within(piece))}
+    return _unmarked(pieces, within) if _is_marked(bare, within) else pieces
