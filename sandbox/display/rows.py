@@ -1,6 +1,6 @@
 """A trace's diagram, row by row, with what the linter found on each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
@@ -13,6 +13,10 @@ from sandbox.wire.trace import Entry
 LEVELS: tuple[Level, ...] = get_args(Level)
 
 
+def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: LEVELS.index(finding.level))
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     seq: int
@@ -22,7 +26,7 @@ class Row:
     @property
     def level(self) -> str:
         """The gravest level among the findings, if there are any."""
-        return min((finding.level for finding in self.findings), key=LEVELS.index, default="")
+        return self.findings[0].level if self.findings else ""
 
 
 class Rows:
@@ -34,7 +38,7 @@ class Rows:
             self.add(entry)
 
     def add(self, entry: Entry) -> None:
-        findings = self._linter.feed(entry)
+        findings = gravest_first(self._linter.feed(entry))
         if drawn := self.drawing.add(entry):
             row = Row(entry.seq, mark_safe(drawn.svg), findings)
             self.by_seq[entry.seq] = row

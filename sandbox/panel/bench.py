@@ -74,6 +74,8 @@ class Bench:
         self.host = Host(trace, self.asks)
         self.host.authoriser.guide = Stepper(self.asks.put)
         self.rows = Rows([], TraceDrawing(people=True))
+        #: The last entry that has its row. A stored trace is drawn in parts, as screens ask.
+        self.drawn = 0
         self.running: dict[int, Operation] = {}
         self.latest: Operation | None = None
         self.closed = False
@@ -85,7 +87,11 @@ class Bench:
         self._tokens: dict[str, str] = {}
         self._bytes = 0
         self._numbers = itertools.count(1)
+        self._lanes: dict[str, None] = {}
 
+        # In their old order, which a tab that has stayed open has drawn its arrows to.
+        for name in setup.get("lanes", []):
+            self._add_lane(name)
         for entry in trace:
             self._take(entry)
         trace.listeners.append(self._grew)
@@ -107,6 +113,7 @@ class Bench:
     def setup(self) -> dict[str, Any]:
         return {
             "suffix": self.suffix,
+            "lanes": list(self._lanes),
             "capabilities": sorted(self.host.capabilities),
             "connections": [asdict(connection) for connection in self.connections.values()],
         }
@@ -129,9 +136,19 @@ class Bench:
         """The entry as the learner may see it. A veiled bench has some to hold back."""
         return entry
 
+    def _add_lane(self, name: str) -> None:
+        self._lanes[name] = None
+        self.rows.drawing.add_lane(name)
+
+    def draw(self, count: int) -> None:
+        """Lint and draw up to this many more entries."""
+        for entry in self.trace.entries[self.drawn : self.drawn + count]:
+            self.drawn += 1
+            self.rows.add(self.shown(entry))
+
     def _take(self, entry: Entry) -> None:
-        self.rows.add(self.shown(entry))
         if isinstance(entry, Message):
+            self._add_lane(entry.server)
             self._bytes += len(entry.raw)
         else:
             # A denied call sends nothing, but its arguments are kept all the same.
@@ -142,6 +159,7 @@ class Bench:
     def _grew(self, entry: Entry) -> None:
         was_full = len(self.trace) > MAX_ENTRIES or self._bytes >= MAX_BYTES
         self._take(entry)
+        self.draw(len(self.trace))
         if self.full and not was_full:
             for operation in self.running.values():
                 operation.task.cancel()
@@ -158,7 +176,7 @@ class Bench:
         )
         self.host.add(server, connection.era_choice)
         self.connections[name], self._tokens[name] = connection, token
-        self.rows.drawing.add_lane(name)
+        self._add_lane(name)
         self.changed()
 
     async def disconnect(self, name: str) -> None:

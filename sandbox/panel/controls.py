@@ -52,6 +52,8 @@ class Controls:
     async def arrive(self, link: Posted) -> None:
         """Set the panel up as its link asks. Nothing is sent."""
         bench, server = self.bench, link.text("server")
+        if bench.trace.entries and server not in bench.connections:
+            link, server = Posted(), ""  # A reload must not bring back a removed server.
         model = benches.find(bench.visitor, link.text("like"))
         # A fixed bench's setup may hold a hidden fault.
         if model and not model.fixed and not bench.connections:

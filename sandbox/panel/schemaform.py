@@ -83,7 +83,8 @@ class Field:
 
 def _exact(number: str) -> float:
     with suppress(InvalidOperation):
-        if Decimal(number) == Decimal(repr(value := float(number))):
+        value = float(number)
+        if number == repr(value) or Decimal(number) == Decimal(repr(value)):
             return value
     raise jsontext.NotJson(f"{number[:40]} would be rounded; the Raw tab sends it exactly")
 

@@ -14,6 +14,7 @@ from django.utils.safestring import mark_safe
 
 from reference_server import catalog
 from sandbox.display.inspection import Inspection
+from sandbox.display.rows import gravest_first
 from sandbox.host.host import CAPABILITIES
 from sandbox.panel import aspects, connections
 from sandbox.panel.asks import InputAsk
@@ -101,13 +102,14 @@ class Screen:
         bench = self.bench
         if self._sent.setdefault("veiled", bench.veiled) != bench.veiled:
             self._sent["veiled"], self.drawn, self._pending["rows"] = bench.veiled, 0, ""
+        bench.draw(ROWS_AT_ONCE)
         if "rows" in self._pending:
             yield _swap("rows", self._pending.pop("rows"))
         yield from self._region("lanes", bench.rows.drawing.lanes, lambda: bench.rows.head)
-        through = min(len(bench.trace), self.drawn + ROWS_AT_ONCE)
+        through = min(bench.drawn, self.drawn + ROWS_AT_ONCE)
         if rows := bench.rows.between(self.drawn, through):
             yield _swap("rows", render("rows", rows=rows, veiled=bench.veiled), "beforeend")
-        self.drawn = through
+        self.drawn = max(self.drawn, through)
         if through < len(bench.trace):
             self.wake()
 
@@ -118,6 +120,8 @@ class Screen:
             yield _swap(f"ask-{gone}", "", "delete")
         for ask in waiting.values():
             if ask.id not in self.asks:
+                # An older outcome would pass for this request's. One that comes later is shown.
+                self.dismissed = self._latest
                 if isinstance(ask, InputAsk):
                     html = render("ask", ask=ask, form=ask.form({}))
                 elif isinstance(ask, StepAsk):
@@ -208,7 +212,9 @@ class Screen:
             for finding in bench.rows.findings(seq)
             if finding.level != "advice"
         }
-        return render("outcome", operation=operation, news=news, findings=[*findings.values()][:3])
+        gravest = gravest_first(findings.values())[:3]
+        several = len(bench.connections) > 1
+        return render("outcome", operation=operation, news=news, findings=gravest, several=several)
 
     def _scope(self) -> Iterator[str]:
         bench, aspect, logged = self.bench, self.aspect, len(self.bench.stderr)

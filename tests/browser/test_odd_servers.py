@@ -92,6 +92,27 @@ def test_the_arrow_to_the_model_shows_what_it_was_given(page, odd):
     expect(odd.inspector).to_contain_text("Got {}")
 
 
+def test_an_open_question_hides_older_outcomes_but_not_later_ones(odd):
+    odd.pick("choose")
+    odd.press("Send")
+    list_again(odd)
+    expect(odd.page.locator(".ask")).to_be_visible()
+    expect(odd.outcome.get_by_text("Pick one")).to_be_visible()
+    odd.press("Send")
+    expect(odd.outcome).to_be_empty()
+
+
+def test_a_reload_does_not_bring_back_a_removed_server(page, odd):
+    odd.add("demo")
+    page.locator("#server-1").click()
+    expect(page.locator("#composer .target")).to_contain_text("odd")
+    page.get_by_text("Connection", exact=True).click()
+    odd.press("Remove")
+    expect(page.locator("#servers .server")).to_have_count(1)
+    page.reload()
+    expect(page.locator("#servers .server code")).to_have_text(["demo"])
+
+
 def test_two_tabs_on_one_trace_agree_about_capabilities(page, odd, odd_site):
     other = Panel(page.context.new_page(), odd_site, page.url.partition("?")[2])
     page.get_by_text("Client capabilities").click()

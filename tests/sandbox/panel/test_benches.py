@@ -59,6 +59,22 @@ async def test_a_bench_is_closed_after_its_grace_and_comes_back_from_storage(
     assert "greet" in second.host.knowledge["demo"].tools
 
 
+async def test_a_stored_trace_keeps_its_lanes_and_is_drawn_in_parts(open_bench):
+    first = await open_bench()
+    first.connect(Connection("calendar"))
+    first.connect(Connection("demo"))
+    await listed(first)
+    await open_bench.benches.close_all()
+
+    second = await open_bench()
+    second.draw(1)
+    assert list(second.rows.by_seq) == [1]
+    await listed(second)
+    assert second.rows.drawing.lanes == first.rows.drawing.lanes
+    assert second.rows.between(0, 2) == first.rows.between(0, 2)
+    assert list(second.rows.by_seq) == [1, 2, 3, 4]
+
+
 async def test_a_bench_that_sent_nothing_leaves_no_rows(open_bench):
     bench = await open_bench()
     bench.connect(Connection("demo"))
