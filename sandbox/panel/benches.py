@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
+from django.conf import settings
 from django.dispatch import receiver
 
 from learners.accounts import departing
@@ -19,6 +20,7 @@ from sandbox.wire.trace import Trace
 GRACE_SECONDS = 60
 MAX_PER_LEARNER = 20
 MAX_BENCHES = 3000
+HANG_UP_POLLS = 50
 
 Build = Callable[..., Bench]
 
@@ -126,4 +128,8 @@ benches = Benches()
 @receiver(departing)
 async def _clear_away(visitor: Visitor, **details: object) -> None:
     """A live bench would write its trace back under the old identity."""
+    # Through Redis, the hang-up that tells their pages why takes a moment to come round.
+    for _ in range(HANG_UP_POLLS if settings.REDIS_URL else 0):
+        if any(bench.watchers for bench in benches.of(visitor)):
+            await asyncio.sleep(0.02)
     await benches.close_own(visitor)

@@ -14,9 +14,9 @@ def _rows(site, query, cookie):
         return [dict(row) for row in database.execute(query, [Visitor(cookie).id])]
 
 
-def eventually(look):
+def eventually(look, seconds=15):
     """Rows are written a moment after the page is, and nothing announces it."""
-    deadline = time.monotonic() + 15
+    deadline = time.monotonic() + seconds
     while not (found := look()):
         assert time.monotonic() < deadline
         time.sleep(0.02)
