@@ -1,6 +1,7 @@
 """A question as one learner sees it: shuffled, and with nothing in it that points to the key."""
 
 import random
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,7 @@ from django.utils.crypto import salted_hmac
 
 from lessons.course.model import Option, Question
 from sandbox.host.scripted import request_of
-from sandbox.host.steps import Step
+from sandbox.host.steps import REFERENCE, Step
 from sandbox.wire import jsontext
 
 MAX_ANSWER_LENGTH = 500
@@ -17,6 +18,11 @@ MAX_ANSWER_LENGTH = 500
 
 class Unanswered(ValueError):
     """What was sent is not an answer to this question."""
+
+
+def _in_words(reference: re.Match[str]) -> str:
+    """A value that a step takes from an earlier one."""
+    return f"‹the {reference[2].rpartition('.')[2]} from above›"
 
 
 def seal(*parts: object) -> str:
@@ -72,7 +78,7 @@ class Paper:
         for step in self.question.exchange.steps if self.question.exchange else ():
             params = request_of(step).params
             body = {"method": step.method} | ({"params": params} if params else {}) | step.envelope
-            bodies.append((step, jsontext.dumps(body)))
+            bodies.append((step, REFERENCE.sub(_in_words, jsontext.dumps(body))))
         return bodies
 
     def token(self, option: Option) -> str:

@@ -255,3 +255,15 @@ def test_removing_the_last_open_question_lets_the_lesson_be_finished(client, fil
     Tab(client).send("Banana")
     save(file, QUIZ.partition("### Which are red")[0])
     assert ticks(Tab(client).send(do="finish")) == 1
+
+
+def test_a_prediction_names_a_carried_value_in_words():
+    question = next(
+        question
+        for lesson in library.current().lessons
+        for question in lesson.questions
+        if question.exchange and "${" in repr(question.exchange.steps)
+    )
+    shown = " ".join(body for _, body in Paper(question, "seed").requests)
+    assert "from above›" in shown
+    assert "${" not in shown

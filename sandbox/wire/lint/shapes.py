@@ -125,8 +125,10 @@ def _explain_union(arms: list[list[Located]], value: Any, path: Path) -> Iterato
         yield _mismatch((*path, *tags[0][0]), [error for _, error in tags])
         return
 
-    def distance(arm: list[Located]) -> int:
-        return sum(len(location) == 1 and e["type"] == "missing" for location, e in arm)
+    def distance(arm: list[Located]) -> tuple[int, bool]:
+        missing = [place for place, e in arm if len(place) == 1 and e["type"] == "missing"]
+        # Of the input responses, an elicitation's is by far the commonest.
+        return len(missing), ("action",) not in missing
 
     yield from _explain(min(meant, key=distance), value, path)
 

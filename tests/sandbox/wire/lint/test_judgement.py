@@ -331,3 +331,9 @@ def test_many_instances_of_a_fault_are_one_finding():
     text = sentence(*listing(*(tool(name=f"tool {number}") for number in range(50))))
     assert text.count("contains") == 3
     assert text.endswith("There are more like these.")
+
+
+def test_an_answer_of_no_clear_kind_is_taken_for_an_elicitation_s():
+    retry = request("tools/call", name="t", inputResponses={"who": {"content": {"name": "Ana"}}})
+    messages = [finding.message for finding in lint(trace_of([retry]))]
+    assert "`params.inputResponses.who.action` is missing." in messages
