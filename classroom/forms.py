@@ -14,17 +14,16 @@ from lessons.course.model import Course
 _JOINERS = "\u200c\u200d"
 
 
+def _wanted(character: str) -> bool:
+    return unicodedata.category(character) not in ("Cc", "Cf", "Cs") or character in _JOINERS
+
+
 class NameField(forms.CharField):
     """One line of visible text."""
 
     def to_python(self, value: Any) -> str:
         words = " ".join(unicodedata.normalize("NFC", str(value or "")).split())
-        kept = (
-            each
-            for each in words
-            if unicodedata.category(each) not in ("Cc", "Cf", "Cs") or each in _JOINERS
-        )
-        return "".join(kept).strip(f" {_JOINERS}")
+        return "".join(filter(_wanted, words)).strip(f" {_JOINERS}")
 
 
 def new_key() -> str:

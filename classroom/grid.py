@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from django.template.loader import get_template, render_to_string
+from django.template.loader import render_to_string
 
 from classroom.work import Struggle, Syllabus, Work
 from lessons.course.model import fingerprint
@@ -14,16 +14,25 @@ from lessons.course.model import fingerprint
 #: Of a lesson's missions, the state that comes first here is the one that its cell shows.
 _URGENCY = ("stuck", "working", "", "solved")
 
+#: The id of each lesson, with those of its missions.
+Columns = Sequence[tuple[str, Sequence[str]]]
+
 
 @dataclass(frozen=True)
 class Row:
-    id: int
+    #: Its member's.
+    id: str
     #: All that is inside the `<tr>`.
     html: str
 
     @property
     def version(self) -> str:
         return f"{zlib.crc32(self.html.encode()):x}"
+
+
+@lru_cache(maxsize=4096)
+def _head(id: str, name: str, learned: int) -> str:
+    return render_to_string("classroom/row_head.html", {"id": id, "name": name, "learned": learned})
 
 
 # A large class has 20,000 cells, but few that differ.
@@ -33,7 +42,7 @@ def _cell(lesson: str, mission: str | None, check: str) -> str:
     return render_to_string("classroom/cell.html", context).strip()
 
 
-def _cells(work: Work, columns: Sequence[tuple[str, list[str]]]) -> Iterable[str]:
+def _cells(work: Work, columns: Columns) -> Iterable[str]:
     for lesson_id, mission_ids in columns:
         state, check = None, ""
         for id in mission_ids:
@@ -45,7 +54,7 @@ def _cells(work: Work, columns: Sequence[tuple[str, list[str]]]) -> Iterable[str
         yield _cell(work.lesson_state(lesson_id), state, check)
 
 
-def _columns(syllabus: Syllabus) -> list[tuple[str, list[str]]]:
+def _columns(syllabus: Syllabus) -> Columns:
     return [(each.id, [mission.id for mission in each.body.missions]) for each in syllabus.lessons]
 
 
@@ -54,12 +63,15 @@ def shape(syllabus: Syllabus) -> str:
     return fingerprint(repr(_columns(syllabus)))
 
 
+def _row(work: Work, columns: Columns) -> Row:
+    id = str(work.member.id)
+    head = _head(id, work.member.name, len(work.learned))
+    return Row(id, head + "".join(_cells(work, columns)))
+
+
 def rows(syllabus: Syllabus, works: Iterable[Work]) -> list[Row]:
-    columns, head = _columns(syllabus), get_template("classroom/row_head.html")
-    return [
-        Row(work.member.id, head.render({"work": work}) + "".join(_cells(work, columns)))
-        for work in works
-    ]
+    columns = _columns(syllabus)
+    return [_row(work, columns) for work in works]
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,8 @@ class LiveGrid:
             self._works.clear()
         else:
             works = syllabus.work(syllabus.members.filter(learner_id__in=learner_ids))
+            if not works:
+                return []
         self._works |= {work.member.id: work for work in works}
         return list(self._differences(grid.rows(syllabus, works)))
 
@@ -43,10 +45,10 @@ class LiveGrid:
         gone = self.versions.keys() - set(map(str, self._works))
         for id in gone:
             del self.versions[id]
-        stale = [row for row in rows if self.versions.get(str(row.id)) != row.version]
-        changed = [row for row in stale if str(row.id) in self.versions]
-        joined = [row for row in stale if str(row.id) not in self.versions]
-        self.versions |= {str(row.id): row.version for row in stale}
+        stale = [row for row in rows if self.versions.get(row.id) != row.version]
+        changed = [row for row in stale if row.id in self.versions]
+        joined = [row for row in stale if row.id not in self.versions]
+        self.versions |= {row.id: row.version for row in stale}
         # Apart, because a browser parses rows, a table's body and other elements each its own way.
         if gone or changed:
             yield render_to_string("classroom/live.html#changed", {"rows": changed, "gone": gone})

@@ -107,7 +107,8 @@ class Syllabus:
         ]
 
     def work(self, members: QuerySet[Member]) -> list[Work]:
-        known = list(members.defer("joined"))
+        if not (known := list(members)):
+            return []
         progress = Progress.objects.filter(
             learner_id__in=members.values("learner_id"),
             lesson_id__in=[lesson.id for lesson in self.lessons],

@@ -159,8 +159,8 @@ def export(request: HttpRequest) -> HttpResponse:
     visitor = visitor_of(request)
     if limits.Tally("exports", visitor.id).add() > EXPORTS_A_LEARNER:
         return HttpResponse(limits.too_many("downloads"), "text/plain", 429)
-    about = Learner.objects.filter(id=visitor.id).values("created", "seen").first() or {}
-    head = {"exported": timezone.now(), "username": visitor.username or None, **about}
+    about = Learner.objects.filter(id=visitor.id).values("created", "seen").first()
+    head = {"exported": timezone.now(), "username": visitor.username or None, "learner": about}
     return JsonResponse(
         head | belongings.exported(visitor.id),
         json_dumps_params={"indent": 1},

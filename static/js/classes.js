@@ -21,6 +21,12 @@ function watch(board) {
     pulse.classList.remove("on");
     if (event.code > 1001) trouble(event.code >= 4000 ? event.reason : LOST);
   });
+  // Open on the lessons that the class has reached.
+  const places = [...members.querySelectorAll(".begun, .working, .stuck")].map((cell) => cell.offsetLeft);
+  const middle = places.sort((a, b) => a - b)[places.length >> 1] ?? 0;
+  const frame = members.closest(".grid-frame");
+  frame.scrollLeft = middle - frame.clientWidth * 0.7;
+
   // Cells are not links, as a keyboard would have thousands to pass.
   members.addEventListener("click", ({ target }) => {
     if (!target.matches("td")) return;

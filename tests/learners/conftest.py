@@ -1,0 +1,1 @@
+from tests.learners.people import small_site  # noqa: F401
