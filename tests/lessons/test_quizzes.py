@@ -5,11 +5,13 @@ from django.test import Client
 
 from learners.models import Learner
 from lessons.course import library
+from lessons.course.loader import load
 from lessons.course.model import Question
 from lessons.models import Attempt, Progress
 from lessons.quiz.grading import is_right
 from lessons.quiz.paper import Paper
 from tests.lessons.samples import QUIZ, sample_course
+from tests.site import ROOT
 
 pytestmark = pytest.mark.django_db
 
@@ -260,7 +262,7 @@ def test_removing_the_last_open_question_lets_the_lesson_be_finished(client, fil
 def test_a_prediction_names_a_carried_value_in_words():
     question = next(
         question
-        for lesson in library.current().lessons
+        for lesson in load(ROOT / "lessons/content/02-what-servers-offer").lessons
         for question in lesson.questions
         if question.exchange and "${" in repr(question.exchange.steps)
     )
