@@ -43,7 +43,11 @@ class Reading:
 
 
 # Stepping through a trace asks for it once for each arrow.
-@cached(TTLCache(maxsize=8, ttl=120), lock=threading.Lock())
+@cached(
+    TTLCache(maxsize=8, ttl=120),
+    key=lambda stored, through: (stored.id, stored.learner_id, through),
+    lock=threading.Lock(),
+)
 def _read(stored: StoredTrace, through: int) -> Reading:
     """Masked even for its own learner: this page is the preview of what they would share."""
     trace = masked_trace(stored.load(through))
