@@ -37,10 +37,15 @@ def _outline(course: Course) -> str:
     )
 
 
+@lru_cache(maxsize=2)
+def _everything(course: Course) -> str:
+    """The home page lists every file's problems. Each of the site's processes gets the same."""
+    return seal([file.digest for file in course.files], course.layout_problems, [*course.assets])
+
+
 def _edition(course: Course, lesson: Lesson | None) -> str:
     """Changes when a page would. It is sealed because a lesson's digest covers its quiz's key."""
-    # The home page lists every lesson's problems, so any reload may have changed it.
-    return seal(_outline(course), lesson.digest if lesson else id(course))
+    return seal(_outline(course), lesson.digest if lesson else _everything(course))
 
 
 def socket_url(standing: Standing, course: Course, lesson: Lesson | None = None) -> str:

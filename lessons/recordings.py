@@ -4,12 +4,14 @@ import asyncio
 import contextvars
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import ParamSpec, TypeVar
 
 from asgiref.sync import async_to_sync
 from cachetools import TLRUCache
+from django.db import connection
 from django.utils import timezone
 
 from lessons.course.model import Exchange
@@ -22,6 +24,9 @@ from sandbox.wire.trace import Trace
 RUN_LIMIT = 20
 #: Seconds for which a failed run is shown before a reader's visit tries again.
 RETRY_AFTER = 10
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 TOO_SLOW = f"The server didn’t finish within {RUN_LIMIT} seconds; press Run to try again."
 
@@ -100,6 +105,13 @@ async def _record_all(exchanges: Sequence[Exchange], base_url: str, patience: fl
     await asyncio.wait([_under_way[each.id, base_url] for each in exchanges], timeout=patience)
 
 
+def waited_for(work: Callable[P, Awaitable[T]]) -> Callable[P, T]:
+    """For a view's thread, which first gives back its connection if others may be wanting it."""
+    if getattr(connection, "pool", None) and not connection.in_atomic_block:
+        connection.close()
+    return async_to_sync(work)
+
+
 def _look_up(exchanges: Sequence[Exchange], base_url: str) -> tuple[Recording | None, ...]:
     with _lock:
         return tuple(_kept.get((exchange.id, base_url)) for exchange in exchanges)
@@ -111,7 +123,7 @@ def latest(
     """Records any that are new. None stands for one that is not ready after `patience` seconds."""
     found = _look_up(exchanges, base_url)
     if missing := [each for each, kept in zip(exchanges, found, strict=True) if not kept]:
-        async_to_sync(_record_all)(missing, base_url, patience)
+        waited_for(_record_all)(missing, base_url, patience)
         return _look_up(exchanges, base_url)
     return found
 

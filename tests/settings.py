@@ -14,5 +14,7 @@ for name in ("DATABASE_URL", "REDIS_URL", "WIRELAB_REFERENCE_URL"):
 from wirelab import extras  # noqa: E402
 from wirelab.settings import *  # noqa: E402, F403
 
+# A file, as in real use: a database in memory refuses to read while another thread writes.
+DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}  # noqa: F405
 if url := os.environ.get("TEST_DATABASE_URL"):
     DATABASES = {"default": extras.postgresql(url, lock_seconds=10)}

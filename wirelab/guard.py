@@ -2,21 +2,20 @@
 
 import logging
 from contextlib import suppress
-from functools import cache
 
 from django.conf import settings
-from django.db import OperationalError
 from django.http.request import split_domain_port, validate_host
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from wirelab.outages import BUSY, outages
 
 logger = logging.getLogger(__name__)
 
 #: A little over the largest that a page takes, so that a near miss gets that page's own advice.
 MAX_BODY = 12 * 1024 * 1024
 TRY_AGAIN = 1013
-BUSY = "Wirelab’s storage is busy or restarting, so that was not done; try again in a moment."
 
 
 def turn_away(status: int, sentence: str) -> ASGIApp:
@@ -85,16 +84,6 @@ def bounded(app: ASGIApp) -> ASGIApp:
         return None
 
     return bound
-
-
-@cache
-def outages() -> tuple[type[Exception], ...]:
-    """The errors that mean a store is locked or away, and that trying again may work."""
-    if not settings.REDIS_URL:
-        return (OperationalError,)
-    import redis
-
-    return OperationalError, redis.ConnectionError, redis.TimeoutError
 
 
 def resilient(app: ASGIApp) -> ASGIApp:

@@ -83,7 +83,8 @@ async def _answer(scope: Scope, receive: Receive, send: Send) -> None:
 
 
 _routed: ASGIApp = _answer
-if settings.DATABASE_URL:
+# Every site with several web processes has a reference service.
+if settings.REFERENCE_URL:
     from wirelab.cluster.homes import homes
 
     _routed = homes.route(_answer)

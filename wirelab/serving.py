@@ -111,7 +111,7 @@ def run(listener: socket.socket, on_start: Callable[[], None]) -> None:
     hosts = addresses.reachable_at(host)
     settings.ALLOWED_HOSTS.extend([*hosts, *os.environ.get(_HOST_VARIABLE, "").split()])
     listeners = [listener]
-    if settings.DATABASE_URL:
+    if settings.REFERENCE_URL:
         from wirelab.cluster.homes import homes
 
         listeners.append(server.listen(settings.PEER_HOST, 0))

@@ -156,7 +156,8 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "filters": {"outages": {"()": "wirelab.outages.OneLine"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "filters": ["outages"]}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     # A 404, or a message broken on purpose, is the visitor's news and not the operator's.
     "loggers": {name: {"handlers": [], "level": "ERROR"} for name in ("django", "mcp")},

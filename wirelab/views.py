@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.views import defaults
 
-from wirelab.guard import BUSY, outages
+from wirelab.outages import BUSY, outages
 
 
 def healthz(request: HttpRequest) -> HttpResponse:

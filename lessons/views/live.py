@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import cast
 
-from asgiref.sync import async_to_sync
 from cachetools import LRUCache, cached
 from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest, HttpResponse
@@ -59,7 +58,7 @@ class Live:
     def run_again(self, request: HttpRequest) -> "Live":
         recording = Recording(trouble=TOO_MANY)
         if RUNS.allow(visitor_of(request).id):
-            recording = async_to_sync(recordings.run)(self.exchange, base_url(request))
+            recording = recordings.waited_for(recordings.run)(self.exchange, base_url(request))
         return replace(self, recording=recording, fresh=True)
 
     def awaited(self, request: HttpRequest, patience: float) -> "Live":

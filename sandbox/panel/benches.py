@@ -49,12 +49,15 @@ class Benches:
     ) -> Bench:
         """The learner's bench of this name: the live one, or else one made from what is stored."""
         # Asked each time: they may have opened the owner link since the bench was made.
-        owner = await in_database(lambda: Learner.objects.is_owner(visitor))
+        owner = await in_database(lambda: Learner.objects.is_owner(visitor), in_order=False)
         if not (bench := self.find(visitor, key)):
             self._make_room(visitor)
             if closing := self._closing.get((visitor, key)):
                 await asyncio.shield(closing)
-            trace, setup = await in_database(lambda: _stored(visitor, key))
+            if unsaved := saver.unsaved.get((visitor, key)):
+                trace, setup = Trace(unsaved.trace.entries), unsaved.setup
+            else:
+                trace, setup = await in_database(lambda: _stored(visitor, key), in_order=False)
             # Another tab may have opened it meanwhile.
             if not (bench := self.find(visitor, key)):
                 bench = build(visitor, key, trace, setup, base_url=base_url, owner=owner)
@@ -106,7 +109,7 @@ class Benches:
 
     def learners(self) -> set[Visitor]:
         """Those who have a bench here, or entries that are still to be saved."""
-        return {*self._open, *(visitor for visitor, _ in self._closing), *saver.learners()}
+        return {*self._open, *(visitor for visitor, _ in (*self._closing, *saver.unsaved))}
 
     def evict(self, visitor: Visitor) -> None:
         for bench in self.of(visitor):

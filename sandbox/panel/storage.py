@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, OperationalError, connection, transaction
 
 from learners.identity import Visitor
 from learners.models import Learner
@@ -25,9 +25,11 @@ T = TypeVar("T")
 
 # One thread keeps one connection open, and a read can never overtake the write before it.
 _thread = ThreadPoolExecutor(1, "traces")
+# For reads that may overtake, so that a sandbox opens while a write waits for a lock.
+_bypass = ThreadPoolExecutor(1, "trace-reads")
 
 
-async def in_database(job: Callable[[], T]) -> T:
+async def in_database(job: Callable[[], T], *, in_order: bool = True) -> T:
     def run() -> T:
         try:
             return job()
@@ -35,7 +37,7 @@ async def in_database(job: Callable[[], T]) -> T:
             connection.close()  # The next job gets a new one.
             raise
 
-    return await asyncio.get_running_loop().run_in_executor(_thread, run)
+    return await asyncio.get_running_loop().run_in_executor(_thread if in_order else _bypass, run)
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,10 @@ class Snapshot:
 
 def _continues(stored: StoredTrace, trace: Trace) -> bool:
     """False if another process carried the trace on while this one was cut off from the others."""
-    if not (settings.DATABASE_URL and stored.length):
+    if not (settings.REFERENCE_URL and stored.length):
         return True
-    last = stored.entries.get(seq=stored.length).record
-    return stored.length <= len(trace) and codec.encode(trace[stored.length]) == last
+    last = codec.decode(stored.entries.get(seq=stored.length).record)
+    return last.seq <= len(trace) and trace[last.seq].at == last.at
 
 
 def _write(snapshots: list[Snapshot]) -> None:
@@ -70,6 +72,20 @@ def _write(snapshots: list[Snapshot]) -> None:
             stored.append(snapshot.trace.entries[stored.length :])
 
 
+def _write_each(snapshots: list[Snapshot]) -> None:
+    """Together if it can, but one that can never be written must not hold up the rest."""
+    try:
+        _write(snapshots)
+    except OperationalError:
+        raise
+    except Exception:
+        if len(snapshots) == 1:
+            logger.exception("A trace could not be saved.")
+            return
+        for snapshot in snapshots:
+            _write_each([snapshot])
+
+
 def title_of(trace: Trace) -> str:
     """The latest request, by which a learner may recognise the trace."""
     for entry in reversed(trace.entries):
@@ -82,31 +98,33 @@ def title_of(trace: Trace) -> str:
 
 class Saver:
     def __init__(self) -> None:
-        self._waiting: dict[tuple[Visitor, str], Snapshot] = {}
-        self._timer: asyncio.Task[None] | None = None
+        #: The latest of each trace, until it is in the database.
+        self.unsaved: dict[tuple[Visitor, str], Snapshot] = {}
+        self._saving: asyncio.Task[None] | None = None
 
-    def learners(self) -> set[Visitor]:
-        return {visitor for visitor, _ in self._waiting}
+    def save_soon(self, snapshot: Snapshot) -> None:
+        self.unsaved[snapshot.visitor, snapshot.key] = snapshot
+        if not self._saving or self._saving.done():
+            self._saving = asyncio.create_task(self._save_all())
 
-    def save_soon(self, snapshot: Snapshot, delay: float = BATCH_SECONDS) -> None:
-        self._waiting[snapshot.visitor, snapshot.key] = snapshot
-        self._timer = self._timer or asyncio.create_task(self._flush_after(delay))
+    async def _save_all(self) -> None:
+        while self.unsaved:
+            await asyncio.sleep(BATCH_SECONDS)
+            if not await self.flush():
+                await asyncio.sleep(RETRY_SECONDS)
 
-    async def _flush_after(self, delay: float) -> None:
-        await asyncio.sleep(delay)
-        self._timer = None
-        await self.flush()
-
-    async def flush(self) -> None:
-        """Returns once all that was waiting is in the database, or is waiting to be tried again."""
-        batch, self._waiting = list(self._waiting.values()), {}
+    async def flush(self) -> bool:
+        """Whether all that was waiting is now in the database. If not, it is tried again."""
+        batch = dict(self.unsaved)
         try:
-            await in_database(lambda: _write(batch) if batch else None)
-        except DatabaseError as error:
+            await in_database(lambda: _write_each(list(batch.values())) if batch else None)
+        except OperationalError as error:
             logger.warning("Traces could not be saved (%s); trying again shortly.", error)
-            for snapshot in batch:
-                newer = self._waiting.get((snapshot.visitor, snapshot.key), snapshot)
-                self.save_soon(newer, RETRY_SECONDS)
+            return False
+        for key, snapshot in batch.items():
+            if self.unsaved.get(key) is snapshot:
+                del self.unsaved[key]
+        return True
 
 
 saver = Saver()

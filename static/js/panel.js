@@ -11,11 +11,19 @@ const sockets = new WeakMap();
 
 htmx.config.wsReconnectDelay = (tries) => Math.min(250 * 2 ** tries, 4000) * (0.5 + Math.random());
 
+// Checked here because the site hangs up on a larger one, often before it can say why.
+function fits(text) {
+  const small = new Blob([text]).size <= 4 * 1024 * 1024;
+  if (!small) trouble("That is larger than the 4 MB that the panel accepts, so nothing was sent.");
+  return small;
+}
+
 function send(message) {
   // htmx would queue it, and a call that goes out minutes after its click is a bad surprise.
   const socket = sockets.get($("panel"));
-  if (socket) socket.send(JSON.stringify(message));
-  else trouble(LOST);
+  const text = JSON.stringify(message);
+  if (!socket) trouble(LOST);
+  else if (fits(text)) socket.send(text);
 }
 
 function act(control) {
@@ -65,8 +73,7 @@ onPanel("htmx:wsOpen", ({ target: panel, detail }) => {
 onPanel("htmx:wsClose", ({ target: panel, detail: { event, socketWrapper } }) => {
   sockets.delete(panel);
   trouble(event.code >= 4000 ? event.reason : LOST);
-  // htmx retries only after some codes. A message that was too large, or a proxy, gives others.
-  if (event.code === 1009) trouble("That was larger than the 4 MB that the panel accepts, so nothing was sent.");
+  // htmx retries only after some codes. A proxy may give others.
   if (event.code < 4000 && ![1006, 1011, 1012, 1013].includes(event.code)) {
     setTimeout(socketWrapper.reconnect, 3000);
   }
@@ -77,6 +84,8 @@ onPanel("htmx:wsConfigSend", (event) => {
   event.preventDefault();
   trouble(LOST);
 });
+
+onPanel("htmx:wsBeforeSend", (event) => fits(event.detail.message) || event.preventDefault());
 
 // Searching the whole panel would mean searching every row of the diagram, for every message.
 function outsideTheTrace(selector) {

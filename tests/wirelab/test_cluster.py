@@ -391,7 +391,8 @@ def test_workers_bring_their_own_service_come_back_and_end_with_their_parent(
         return [each for each, command in commands.items() if "spawn_main" in str(command)]
 
     try:
-        assert len(first := workers()) == 3
+        first = workers()
+        assert len(first) == 3
         assert is_served(site)
         first[0].kill()
         first[1].kill()

@@ -6,7 +6,6 @@ address. So there are never two, and a process that dies frees its learners at t
 
 import asyncio
 import hashlib
-import logging
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -23,8 +22,6 @@ from learners.identity import SIGNED_IN, Visitor
 from learners.models import Device
 from sandbox.panel.benches import benches
 from wirelab.cluster.relay import Relay, only_relayed
-
-logger = logging.getLogger(__name__)
 
 #: Whatever may need a learner's live benches.
 PATHS = (
@@ -83,10 +80,14 @@ class Homes:
         """The locks went with the last connection, so they are claimed again."""
         if self._database and not self._database.closed:
             return
-        usual = connection.get_connection_params()
         host, port = self.private
-        own = {"application_name": f"{host}:{port}", "options": _KEEPALIVE, "cursor_factory": None}
-        self._database = await psycopg.AsyncConnection.connect(autocommit=True, **usual | own)
+        parameters: dict[str, Any] = connection.get_connection_params() | {
+            "application_name": f"{host}:{port}",
+            "options": _KEEPALIVE,
+            "tcp_user_timeout": 15_000,
+            "cursor_factory": None,  # Django's is not async.
+        }
+        self._database = await psycopg.AsyncConnection.connect(autocommit=True, **parameters)
         for visitor in list(self._residents):
             if not await self._claim(visitor):
                 self._residents.remove(visitor)
@@ -94,6 +95,8 @@ class Homes:
 
     async def _find(self, visitor: Visitor) -> str | None:
         """The address of their home, or None if it is here."""
+        if visitor in self._residents:
+            return None
         async with self._turn:
             try:
                 while visitor not in self._residents:

@@ -29,7 +29,7 @@ def client() -> Redis:
 
 
 class _CacheClient(RedisCacheClient):
-    def get_client(self, key: str | None = None, *, write: bool = False) -> Redis:
+    def get_client(self, key: object = None, *, write: bool = False) -> Redis:
         return client()
 
 
@@ -37,7 +37,7 @@ class Cache(RedisCache):
     """With one pool for the process. Under ASGI, Django would make one for each request."""
 
     @property
-    def _cache(self) -> RedisCacheClient:  # type: ignore[override]
+    def _cache(self) -> RedisCacheClient:
         return _CacheClient([settings.REDIS_URL])
 
 

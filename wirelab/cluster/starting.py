@@ -15,7 +15,7 @@ _LOCK = -1
 @contextmanager
 def alone() -> Iterator[None]:
     # Not from the pool, which would wait, and then say only that it had waited.
-    unhurried = connection.get_connection_params() | {"options": ""}
+    unhurried: dict[str, Any] = connection.get_connection_params() | {"options": ""}
     try:
         with psycopg.connect(autocommit=True, **unhurried) as own:
             own.execute("SELECT pg_advisory_lock(%s)", [_LOCK])

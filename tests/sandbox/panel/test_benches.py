@@ -1,6 +1,7 @@
 """A bench's life: its limits, its storage, and its end."""
 
 import asyncio
+from unittest.mock import Mock
 
 import pytest
 from django.db import OperationalError
@@ -96,6 +97,18 @@ async def test_entries_outlast_a_locked_database(open_bench, monkeypatch):
     await storage.saver.flush()
     stored = await storage.in_database(lambda: StoredTrace.objects.get().load())
     assert stored.entries == bench.trace.entries
+
+
+async def test_a_bench_that_closed_while_the_database_was_locked_comes_back_whole(
+    open_bench, monkeypatch
+):
+    first = await open_bench()
+    first.connect(Connection("demo"))
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "_write", Mock(side_effect=OperationalError("database is locked")))
+        await listed(first)
+        await open_bench.benches.close(first)
+        assert (await open_bench()).trace.entries == first.trace.entries != []
 
 
 async def test_a_full_trace_stops_its_streams_and_refuses_more(open_bench, monkeypatch):
