@@ -103,8 +103,8 @@ def measure(folder):
         yield "Inspector: click to result", f"{theirs[0]:.0f} ms; painted, {theirs[1]:.0f} ms"
 
         def beside(ours):
-            ratios = [other / own for own, other in zip(ours, theirs, strict=True)]
-            return f"{ours[0]:.1f} ms ({ratios[0]:.1f}× faster); painted, {ours[1]:.0f} ms ({ratios[1]:.1f}×)"
+            pairs = zip(ours, theirs, strict=True)
+            return "; painted, ".join(f"{us:.0f} ms ({them / us:.1f}×)" for us, them in pairs)
 
         page, usable, size = cold_load(browser, f"{site.url}/sandbox/", "#send")
         yield (
