@@ -28,7 +28,7 @@ async def test_a_process_that_was_cut_off_leaves_alone_a_trace_that_another_carr
 
 async def test_a_trace_that_cannot_be_written_holds_up_no_other():
     saver, trace = Saver(), Trace()
-    trace.add(Event(kind="note"))
+    trace.add(Event(kind="note", text="Hello"))
     saver.save_soon(Snapshot(Visitor.new(), "bad", trace, {"not JSON": object()}))
     saver.save_soon(Snapshot(Visitor.new(), "good", trace, {}))
     await saver.flush()
