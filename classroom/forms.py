@@ -1,3 +1,4 @@
+import re
 import secrets
 import unicodedata
 from typing import Any
@@ -5,13 +6,16 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest
 
-from classroom.models import Class
+from classroom.models import JOINING, Class, folded
 from learners import codes, limits
 from learners.forms import code_input
+from learners.identity import digest
 from lessons.course.model import Course
 
 #: Unlike other invisible characters, these are part of how Persian and emoji are spelt.
 _JOINERS = "\u200c\u200d"
+#: Letters and symbols that are drawn as nothing: the Hangul fillers, and the blank of Braille.
+_BLANKS = re.compile("[\u115f\u1160\u3164\uffa0\u2800]")
 
 
 def _wanted(character: str) -> bool:
@@ -22,12 +26,18 @@ class NameField(forms.CharField):
     """One line of visible text."""
 
     def to_python(self, value: Any) -> str:
-        words = " ".join(unicodedata.normalize("NFC", str(value or "")).split())
-        return "".join(filter(_wanted, words)).strip(f" {_JOINERS}")
+        words = _BLANKS.sub(" ", str(value or "")).split()
+        seen = ("".join(filter(_wanted, word)).strip(_JOINERS) for word in words)
+        return unicodedata.normalize("NFC", " ".join(filter(folded, seen)))
 
 
 def new_key() -> str:
     return secrets.token_hex(8)
+
+
+def request_id(form: forms.Form) -> str:
+    """The same for a double click, but not for a form that Back has brought up to fill in anew."""
+    return digest(repr(form.cleaned_data))
 
 
 class ClassForm(forms.Form):
@@ -75,15 +85,18 @@ class CodeForm(forms.Form):
         self.request = request
 
     def clean_code(self) -> Class:
-        guess = limits.code_guess(self.request)
-        if not guess.allowed:
-            raise forms.ValidationError(limits.too_many("wrong codes"), "throttled")
         typed = codes.read(self.cleaned_data["code"].rstrip("/").rpartition("/")[2])  # Or its link.
-        if not (group := Class.objects.running().filter(code=typed).first()):
+        # A link can't be guessed, so it works however many wrong codes a classmate has sent.
+        guess = None if codes.is_sealed(typed, JOINING) else limits.code_guess(self.request)
+        if guess and not guess.allowed:
+            remedy = "The class’s link still works, so you can ask your instructor for that."
+            raise forms.ValidationError(f"{limits.too_many('wrong codes')} {remedy}", "throttled")
+        if not (group := Class.objects.running().filter(code=typed[: codes.LENGTH]).first()):
             raise forms.ValidationError(
                 "No class has that code. Check it, or ask your instructor whether it has changed."
             )
-        guess.was_right()
+        if guess:
+            guess.was_right()
         return group
 
 

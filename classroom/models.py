@@ -1,3 +1,4 @@
+import re
 import unicodedata
 
 from django.db import models, transaction
@@ -9,6 +10,10 @@ from learners.models import Learner
 from lessons.course.model import Course, Lesson
 
 MAX_MEMBERS = 1000
+#: What a class's code is sealed for, in its link.
+JOINING = "classroom.join"
+#: Joiners and variation selectors, which change how a name is drawn but not how it reads.
+_UNSEEN = re.compile("[\u200c\u200d\ufe00-\ufe0f]")
 
 
 class AppointmentQuerySet(models.QuerySet["Appointment"]):
@@ -47,7 +52,7 @@ class ClassQuerySet(models.QuerySet["Class"]):
 
 class Class(models.Model):
     instructor = models.ForeignKey(Learner, models.CASCADE, related_name="classes")
-    #: Names it in addresses. The form that creates it chooses it, so that a repeat creates nothing.
+    #: Names it in addresses. It follows from the form that creates it, so a repeat adds nothing.
     key = models.CharField(max_length=32, unique=True)
     name = models.CharField(max_length=80)
     lesson_ids = models.JSONField(default=list)
@@ -66,6 +71,10 @@ class Class(models.Model):
     @property
     def shown_code(self) -> str:
         return codes.shown(self.code)
+
+    @property
+    def join_url(self) -> str:
+        return reverse("classes:join", args=[codes.sealed(self.code, JOINING)])
 
     def lessons(self, course: Course) -> list[Lesson]:
         """In course order, without any that have left the course."""
@@ -86,7 +95,9 @@ class Class(models.Model):
         if self.members.count() >= MAX_MEMBERS:
             raise NotAdmitted(f"This class is full at {MAX_MEMBERS:,}; tell your instructor.")
         learner = Learner.objects.enrol(visitor)
-        learner.ensure_return_code()
+        # An instructor who shows the room how to join must not show it a key to their classes.
+        if not Appointment.objects.may_teach(visitor):
+            learner.ensure_return_code()
         self.members.create(learner=learner, name=name, folded=folded(name))
 
 
@@ -95,7 +106,7 @@ class NotAdmitted(Exception):
 
 
 def folded(name: str) -> str:
-    return unicodedata.normalize("NFKD", name).casefold()
+    return _UNSEEN.sub("", unicodedata.normalize("NFKD", name)).casefold()
 
 
 class Member(models.Model):

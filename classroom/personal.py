@@ -12,6 +12,9 @@ def _membership(row: Member) -> dict[str, object]:
     return {"class": row.group.name, "name": row.name, "joined": row.joined}
 
 
-describe(Appointment, Kind("appointment to teach", "appointments to teach", export=_appointment))
+describe(
+    Appointment,
+    Kind("appointment to teach", "appointments to teach", export=_appointment, entrusted=True),
+)
 describe(Class, Kind("class taught", "classes taught"))
-describe(Member, Kind("class joined", "classes joined", export=_membership))
+describe(Member, Kind("class joined", "classes joined", export=_membership, alias="name"))

@@ -3,6 +3,7 @@
 import csv
 import html
 import io
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -13,13 +14,19 @@ from classroom.work import Syllabus, Work
 
 Line = Sequence[str | int]
 
+# Where the list separator is a semicolon, Excel begins a cell after one even inside our quotes.
+_INNER_CELL = re.compile(r'(?<=[;\r\n])(?=[ "]*[=+\-@])')
+#: Such as a student number, which would lose its zeros, or what would be taken for a date.
+_FIGURES = re.compile(r"\d[\d\W]*")
+
 
 def _inert(value: str | int) -> str | int:
-    """An apostrophe stops a spreadsheet from running text as a formula."""
+    """An apostrophe stops a spreadsheet from running text as a formula, or converting it."""
     if isinstance(value, int):
         return value
     start = unicodedata.normalize("NFKC", value).lstrip(" ")
-    return f"'{value}" if start.startswith(("=", "+", "-", "@", "\t", "\r", "\n")) else value
+    live = start.startswith(("=", "+", "-", "@", "\t", "\r", "\n")) or _FIGURES.fullmatch(start)
+    return _INNER_CELL.sub("'", f"'{value}" if live else value)
 
 
 def encode(lines: Iterable[Line]) -> bytes:

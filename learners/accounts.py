@@ -56,6 +56,16 @@ def _leave(visitor: Visitor) -> None:
         _set_aside(learner)
 
 
+def _absorbed(source: Learner, *, merging: bool) -> bool:
+    return not source.user_id and (merging or not source.return_seed)
+
+
+def hands_over(request: HttpRequest, *, merging: bool) -> bool:
+    """Whether signing in would pass on this browser's right to see other people's work."""
+    source = Learner.objects.filter(id=visitor_of(request).id).first()
+    return bool(source and _absorbed(source, merging=merging) and belongings.entrusted(source.id))
+
+
 def sign_in(request: HttpRequest, learner: Learner, *, merging: bool) -> None:
     """What this browser has done without an account becomes the learner's.
 
@@ -68,7 +78,7 @@ def sign_in(request: HttpRequest, learner: Learner, *, merging: bool) -> None:
     with transaction.atomic():
         owner = _has_owner_link(visitor)
         source = _locked(visitor.id)
-        if source and not source.user_id and (merging or not source.return_seed):
+        if source and _absorbed(source, merging=merging):
             belongings.merge(source, learner)
         else:
             _leave(visitor)

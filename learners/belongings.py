@@ -44,6 +44,10 @@ class Kind:
     #: The fields that make two rows the same thing, where no unique constraint says so.
     same: tuple[str, ...] = ()
     export: Callable[[Any], dict[str, Any]] = plain
+    #: Whether it lets its holder see other people's work.
+    entrusted: bool = False
+    #: The field, if any, that holds a name by which its learner goes.
+    alias: str = ""
 
 
 _described: dict[type[models.Model], Kind] = {}
@@ -109,6 +113,16 @@ def counted(learner_id: str) -> list[tuple[int, str]]:
     """Such as (12, "quiz answers"), for each kind of which they have any."""
     counts = ((_rows(link, learner_id).count(), _kind(link)) for link in links())
     return [(count, kind.one if count == 1 else kind.many) for count, kind in counts if count]
+
+
+def aliases(learner_id: str) -> list[str]:
+    """So that the next person at a shared computer can tell whose work is there."""
+    named = ((_rows(link, learner_id), _kind(link).alias) for link in links())
+    return sorted({getattr(row, field) for rows, field in named if field for row in rows})
+
+
+def entrusted(learner_id: str) -> bool:
+    return any(_rows(link, learner_id).exists() for link in links() if _kind(link).entrusted)
 
 
 def exported(learner_id: str) -> dict[str, list[dict[str, Any]]]:

@@ -7,7 +7,7 @@ from django.contrib.auth import forms as auth
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 
-from learners import limits
+from learners import accounts, limits
 from learners.models import Learner
 
 SIGN_UPS_AN_ADDRESS = 600
@@ -35,6 +35,19 @@ def _password(label: str) -> forms.CharField:
     return forms.CharField(label=label, strip=False, widget=widget)
 
 
+def merging(request: HttpRequest) -> bool:
+    return "apart" not in request.POST
+
+
+def _check_handover(request: HttpRequest) -> None:
+    """A learner who borrows their instructor's browser must not leave with the class."""
+    if "teaching" not in request.POST and accounts.hands_over(request, merging=merging(request)):
+        raise forms.ValidationError(
+            "This browser belongs to an instructor. If that is you, tick the box below; "
+            "if not, use another browser or a private window."
+        )
+
+
 class SignInForm(forms.Form):
     username = auth.UsernameField(max_length=150, widget=forms.TextInput({"autofocus": True}))
     password = _password("Password")
@@ -44,6 +57,7 @@ class SignInForm(forms.Form):
         self.request = request
 
     def clean(self) -> None:
+        _check_handover(self.request)
         if not self.errors:
             given, wrong = self.cleaned_data, "That username and password don’t match; check both."
             self.user = checked_user(self.request, given["username"], given["password"], wrong)
@@ -123,16 +137,16 @@ class ReturnForm(forms.Form):
         self.request = request
 
     def clean_code(self) -> Learner:
-        guess = limits.code_guess(self.request)
-        if not guess.allowed:
-            raise forms.ValidationError(limits.too_many("wrong codes"), "throttled")
+        """Too long to guess, so it has no limit that a classmate could use up."""
         if not (learner := Learner.objects.returning_with(self.cleaned_data["code"])):
             raise forms.ValidationError(
                 "Nobody has that return code; check its 16 characters. If you have made an account "
                 "since you got it, sign in instead."
             )
-        guess.was_right()
         return learner
+
+    def clean(self) -> None:
+        _check_handover(self.request)
 
 
 def status_of(form: forms.BaseForm) -> int:

@@ -4,13 +4,13 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.utils import timezone
-from django.utils.crypto import constant_time_compare
 
 from learners import codes
 from learners.identity import SIGNED_IN, SignIn, Visitor, digest
 
 #: How long work without an account, or a signed-in browser, lasts after its last visit.
 KEPT_FOR = timedelta(days=180)
+_RETURNING = "learners.codes"
 
 
 def new_id() -> str:
@@ -29,8 +29,7 @@ class LearnerQuerySet(models.QuerySet["Learner"]):
     def returning_with(self, typed: str) -> "Learner | None":
         code = codes.read(typed)
         found = self.filter(return_seed=code[: codes.LENGTH], user=None).first()
-        right = found and constant_time_compare(codes.sealed(found.return_seed or ""), code)
-        return found if right else None
+        return found if codes.is_sealed(code, _RETURNING) else None
 
     def abandoned(self) -> "LearnerQuerySet":
         """Never an owner, who may be one person with a laptop and a long break."""
@@ -56,7 +55,7 @@ class Learner(models.Model):
     @property
     def return_code(self) -> str:
         """What lets someone without an account carry on in another browser."""
-        return codes.shown(codes.sealed(self.return_seed)) if self.return_seed else ""
+        return codes.shown(codes.sealed(self.return_seed, _RETURNING)) if self.return_seed else ""
 
     def ensure_return_code(self) -> None:
         lacking = Learner.objects.filter(id=self.id, user=None, return_seed=None)

@@ -3,10 +3,11 @@ from contextlib import suppress
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.forms import BaseForm, ValidationError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import (
     require_GET,
@@ -45,6 +46,8 @@ def _page(request: HttpRequest, name: str, form: BaseForm | None = None) -> Http
         "learner": Learner.objects.filter(id=visitor.id).first(),
         "owner": Learner.objects.is_owner(visitor),
         "kept": belongings.counted(visitor.id),
+        "aliases": belongings.aliases(visitor.id),
+        "teaching": belongings.entrusted(visitor.id),
         "days": KEPT_FOR.days,
         "news": _NEWS.get(request.GET.get("done", "")),
     }
@@ -66,14 +69,17 @@ def account(request: HttpRequest) -> HttpResponse:
     return _page(request, "account")
 
 
-def _merging(request: HttpRequest) -> bool:
-    return "apart" not in request.POST
+def _onward(request: HttpRequest, news: str) -> HttpResponse:
+    """Back to the page on this site that sent them to sign in, if one did."""
+    asked = request.GET.get("next", "")
+    ours = asked.startswith("/") and url_has_allowed_host_and_scheme(asked, allowed_hosts=None)
+    return HttpResponseRedirect(asked) if ours else _done(news)
 
 
 def _enter(request: HttpRequest, user: User) -> HttpResponse:
     learner = Learner.objects.get_or_create(user=user)[0]
-    accounts.sign_in(request, learner, merging=_merging(request))
-    return _done("in")
+    accounts.sign_in(request, learner, merging=forms.merging(request))
+    return _onward(request, "in")
 
 
 @form_view
@@ -114,11 +120,12 @@ def come_back(request: HttpRequest) -> HttpResponse:
     form = forms.ReturnForm(request)
     if not form.is_valid():
         return _page(request, "return", form)
-    if visitor_of(request).username:
+    # Only on request: the account may be someone else's, left signed in on a shared computer.
+    if visitor_of(request).username and "adopt" in request.POST:
         accounts.adopt(request, form.cleaned_data["code"])
     else:
-        accounts.sign_in(request, form.cleaned_data["code"], merging=_merging(request))
-    return _done("back")
+        accounts.sign_in(request, form.cleaned_data["code"], merging=forms.merging(request))
+    return _onward(request, "back")
 
 
 def _has_return_code(request: HttpRequest) -> bool:

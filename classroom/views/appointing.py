@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from classroom.forms import InvitationForm
+from classroom.forms import InvitationForm, request_id
 from classroom.models import Appointment
 from classroom.views.common import address_for_others
 from learners.forms import status_of
@@ -25,8 +25,8 @@ def instructors(request: HttpRequest) -> HttpResponse:
         return _refusal(request)
     form = InvitationForm(request.POST or None)
     if form.is_valid():
-        given = form.cleaned_data
-        Appointment.objects.get_or_create(token=given["token"], defaults=given)
+        named = {"name": form.cleaned_data["name"]}
+        Appointment.objects.get_or_create(token=request_id(form), defaults=named)
         return redirect("classes:instructors")
     others = Appointment.objects.exclude(learner_id=visitor.id).order_by("-created")
     context = {

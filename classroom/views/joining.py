@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 from classroom.forms import CodeForm, JoinForm
 from classroom.models import Appointment, Class, Member, NotAdmitted
 from classroom.transcript import transcript
+from classroom.views.common import explaining_absence
 from classroom.work import Syllabus
 from learners.forms import status_of
 from learners.identity import visitor_of
@@ -18,11 +19,11 @@ from lessons.course import library
 
 
 def _home(request: HttpRequest, form: CodeForm) -> HttpResponse:
-    visitor = visitor_of(request)
+    visitor, course = visitor_of(request), library.current()
     taught = Class.objects.taught_by(visitor).annotate(size=Count("members"))
     context = {
         "form": form,
-        "taught": taught.order_by("-created"),
+        "taught": [(each, each.lessons(course)) for each in taught.order_by("-created")],
         "joined": Member.objects.filter(learner_id=visitor.id).select_related("group"),
         "may_teach": Appointment.objects.may_teach(visitor),
         "owner": Learner.objects.is_owner(visitor),
@@ -41,7 +42,7 @@ def find(request: HttpRequest) -> HttpResponse:
     form = CodeForm(request, request.GET.get("code"))
     if not form.is_valid():
         return _home(request, form)
-    return redirect("classes:join", form.cleaned_data["code"].shown_code)
+    return redirect(form.cleaned_data["code"].join_url)
 
 
 @form_view
@@ -64,6 +65,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
 
 @require_safe
 @never_cache
+@explaining_absence
 def mine(request: HttpRequest, key: str) -> HttpResponse:
     visitor = visitor_of(request)
     member = get_object_or_404(Member, group__key=key, learner_id=visitor.id)

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from classroom import grid, questions, spreadsheets
 from classroom.transcript import transcript
-from classroom.views.common import address_for_others, taught
+from classroom.views.common import address_for_others, explaining_absence, taught
 from lessons.outline import sections
 from sandbox.views.traces import read_only
 
@@ -16,6 +16,7 @@ _DOWNLOADS = {"progress": spreadsheets.progress, "questions": spreadsheets.first
 
 
 @require_safe
+@explaining_absence
 def progress(request: HttpRequest, key: str) -> HttpResponse:
     syllabus = taught(request, key)
     works = syllabus.work(syllabus.members)
@@ -32,6 +33,7 @@ def progress(request: HttpRequest, key: str) -> HttpResponse:
 
 
 @require_safe
+@explaining_absence
 def first_tries(request: HttpRequest, key: str) -> HttpResponse:
     syllabus = taught(request, key)
     context = {"group": syllabus.group, "results": questions.results(syllabus)}

@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from classroom.forms import ClassForm
+from classroom.forms import ClassForm, request_id
 from classroom.models import Appointment, Class
-from classroom.views.common import taught
+from classroom.views.common import explaining_absence, taught
 from learners import codes
 from learners.forms import status_of
 from learners.identity import visitor_of
@@ -32,12 +32,13 @@ def create(request: HttpRequest) -> HttpResponse:
             # So that their classes follow their account to browsers that are not the owner.
             own = {"name": visitor.username or "The owner", "token": secrets.token_hex(16)}
             Appointment.objects.get_or_create(learner=learner, defaults=own)
-        chosen = form.cleaned_data | {"instructor": learner}
+        chosen = form.cleaned_data | {"instructor": learner, "key": request_id(form)[:16]}
         group, _ = Class.objects.get_or_create(key=chosen["key"], defaults=chosen)
     return redirect(group.url)
 
 
 @form_view
+@explaining_absence
 def edit(request: HttpRequest, key: str) -> HttpResponse:
     group = taught(request, key).group
     form = ClassForm(request, library.current(), group)

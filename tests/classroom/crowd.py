@@ -63,7 +63,8 @@ def fill(size, furthest, *, answers):
             rows[Progress].append(Progress(learner=learner, lesson_id=lesson.id, learned=done))
             rows[Attempt] += [answer(learner, each) for each in lesson.questions if answers]
             for mission in lesson.body.missions:
-                unmet = "" if done else dice.choice(mission.checks[:2]).text
+                early = [check.text for check in mission.checks[:2]] or ["Name the fault"]
+                unmet = "" if done else dice.choice(early)
                 state = {"solved": done, "unmet": unmet, "hints": dice.choice([0, 0, 0, 0, 1])}
                 rows[Record].append(Record(learner=learner, mission_id=mission.id, **state))
     for model, own in rows.items():

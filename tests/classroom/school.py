@@ -2,14 +2,13 @@
 
 import secrets
 
-from classroom.models import Class
+from classroom.models import Appointment, Class
 from tests.learners.people import Browser
 
 
-def create(teacher, lessons=("fruit", "errand"), key=None):
-    key = key or secrets.token_hex(8)
-    teacher.post("/classes/new/", {"key": key, "name": "Spring", "lesson_ids": lessons})
-    return Class.objects.get(key=key)
+def create(teacher, lessons=("fruit", "errand"), key=None, name="Spring"):
+    form = {"key": key or secrets.token_hex(8), "name": name, "lesson_ids": lessons}
+    return Class.objects.get(key=teacher.post("/classes/new/", form).url.split("/")[2])
 
 
 def join(group, name, browser=None):
@@ -19,9 +18,8 @@ def join(group, name, browser=None):
 
 
 def invite(owner):
-    token = secrets.token_hex(16)
-    owner.post("/classes/instructors/", {"token": token, "name": "Priya"})
-    return f"/classes/invitation/{token}"
+    owner.post("/classes/instructors/", {"token": secrets.token_hex(16), "name": "Priya"})
+    return f"/classes/invitation/{Appointment.objects.latest('id').token}"
 
 
 def appointed(owner):

@@ -117,7 +117,10 @@ def test_queries_do_not_grow_with_the_class(page):
 
 
 def test_a_spreadsheet_keeps_accents_and_runs_nothing(teacher, group):
-    plain, formulas = ["Zoë", "李雷", 'Ng, "Al"'], ["=1+1", "+1", "-1", "@SUM(A1)", "＝2"]
+    plain, formulas = (
+        ["Zoë", "李雷", 'Ng, "Al"'],
+        ["=1+1", "+1", "-1", "@SUM(A1)", "＝2", "007", "3/4"],
+    )
     for name in plain + formulas:
         join(group, name).learner.progress.create(lesson_id="fruit", learned=timezone.now())
     content = teacher.get(f"{group.url}progress.csv").content
@@ -126,4 +129,11 @@ def test_a_spreadsheet_keeps_accents_and_runs_nothing(teacher, group):
     assert head[3:] == ["Fruit", "Errand", "Mission: Say hello"]
     assert {row[0] for row in rows} == {*plain, *(f"'{name}" for name in formulas)}
     assert {tuple(row[1:]) for row in rows} == {("1", "0", "learned", "", "")}
-    assert spreadsheets.encode([["\t=1", "\r=1", " =1"]])[3:] == b'"\'\t=1","\'\r=1","\' =1"\r\n'
+    assert spreadsheets.encode([["\t=1", "\r=1", " =1"]])[3:] == b'"\'\t=1","\'\r\'=1","\' =1"\r\n'
+
+
+def test_a_typed_answer_runs_nothing_where_cells_are_split_at_semicolons():
+    text = spreadsheets.encode([["Lesson", "a;=1+1;b\n@c"]]).decode("utf-8-sig")
+    cells = [cell for row in csv.reader(io.StringIO(text), delimiter=";") for cell in row]
+    assert "'=1+1" in cells
+    assert not any(cell.startswith(("=", "@")) for cell in cells)

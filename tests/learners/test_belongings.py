@@ -54,7 +54,7 @@ def test_no_model_that_points_at_a_learner_is_left_out():
 
 def joined(one, other):
     one.sign_up()
-    other.sign_in()
+    other.sign_in(teaching="on")
     return one.learner
 
 
@@ -82,6 +82,16 @@ def test_a_tick_survives_and_the_first_try_stays_first():
     assert joined(one, other).progress.get().learned == EARLIER
     sitting = Sitting.of(Progress.objects.standing(one.visitor), fruit)
     assert [each.chosen for each in sitting.tries(question)] == [["first"], ["-32601"]]
+
+
+@pytest.mark.parametrize("skipped", [0, 1])
+def test_a_quiz_that_was_answered_partly_in_each_browser_is_learned(skipped):
+    browsers, fruit = [Browser(), Browser()], library.current().by_slug["fruit"]
+    for number, question in enumerate(fruit.questions[skipped:]):
+        ids = [each.id for each in question.options if each.correct or question.kind == "order"]
+        sitting = Sitting(browsers[number % 2].visitor, fruit, 1, ())
+        sitting.answer(question, ids or list(question.answers[:1]))
+    assert bool(joined(*browsers).progress.get().learned) == (not skipped)
 
 
 @pytest.mark.parametrize("solver", [0, 1])

@@ -161,11 +161,10 @@ class Grid:
     """A class's open grid."""
 
     def __init__(self, owner):
-        self.owner, self.key = owner, os.urandom(8).hex()
+        self.owner = owner
         lessons = re.findall(r'name="lesson_ids" value="([^"]+)"', owner.get("/classes/new/").text)
-        assert owner.post(
-            "/classes/new/", key=self.key, name="Ours", lesson_ids=lessons
-        ).is_redirect
+        made = owner.post("/classes/new/", key=os.urandom(8).hex(), name="Ours", lesson_ids=lessons)
+        self.key = made.headers["Location"].split("/")[2]
         page = owner.get(f"/classes/{self.key}/").text
         self.invitation = re.search(r"/classes/join/[\w-]+", page)[0]
         self.hello = {"shape": re.search(r'data-shape="([^"]*)"', page)[1], "rows": {}}
@@ -353,7 +352,7 @@ def test_postgresql_can_restart_under_an_open_sandbox(cluster, a, b):
             lambda: cluster.rows("SELECT 1 FROM sandbox_storedtrace WHERE key = %s", learner.key)
         )
         assert len(learner.on(b).sent("tools/list")) == 1
-    assert is_served(b)
+    assert is_served(a) and is_served(b)
 
 
 def test_when_a_process_is_killed_the_other_carries_on_from_what_is_stored(a, b):
