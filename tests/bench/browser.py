@@ -47,14 +47,14 @@ def cold_load(browser, url, usable):
     for _ in range(5):
         size = {"width": 1440, "height": 900}
         page = browser.new_context(viewport=size, bypass_csp=True).new_page()
-        page.route(lambda url: "//127.0.0.1:" not in url, lambda route: route.abort())
         frames = []
         page.on("websocket", lambda ws, got=frames: ws.on("framereceived", lambda f: got.append(f)))
         start = time.perf_counter()
         page.goto(url, wait_until="commit")
         page.wait_for_function("selector => document.querySelector(selector)", arg=usable)
         taken.append((time.perf_counter() - start) * 1000)
-        page.wait_for_load_state("networkidle")
+        page.wait_for_load_state()
+        page.wait_for_timeout(700)  # For whatever it goes on to fetch.
         if len(taken) < 5:
             page.context.close()
     return (
@@ -96,7 +96,8 @@ def inspector(browser, site, home):
 
 def measure(folder):
     with Site(folder / "data") as site, sync_playwright() as playwright:
-        browser = launch(playwright)
+        # Inspector's page asks for web fonts, which are neither fetched nor counted.
+        browser = launch(playwright, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
         started, their_usable, their_size, theirs = inspector(browser, site, folder)
         yield "Inspector: start", f"{started:.2f} s"
         yield "Inspector: cold page", f"{their_usable:.0f} ms, {their_size:,.0f} KB"

@@ -7,9 +7,10 @@ import sys
 from playwright.sync_api import Error, sync_playwright
 
 
-def launch(playwright):
+def launch(playwright, *flags):
     installed = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])
-    return playwright.chromium.launch(executable_path=next(filter(None, installed), None))
+    program = next(filter(None, installed), None)
+    return playwright.chromium.launch(executable_path=program, args=flags)
 
 
 if __name__ == "__main__":
