@@ -62,7 +62,8 @@ def identified(app: ASGIApp) -> ASGIApp:
             try:
                 await _until_gone(visitor)
             except Exception:
-                await send({"type": "websocket.close", "code": 1013})
+                with suppress(OSError, RuntimeError):
+                    await send({"type": "websocket.close", "code": 1013})
                 raise
             gone = True
             with suppress(OSError, RuntimeError):  # It may have closed already.

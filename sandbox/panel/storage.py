@@ -36,6 +36,9 @@ async def in_database(job: Callable[[], T], *, in_order: bool = True) -> T:
         except DatabaseError:
             connection.close()  # The next job gets a new one.
             raise
+        finally:
+            if settings.DATABASE_URL:
+                connection.close()  # Back to the pool, which sees to it if PostgreSQL restarts.
 
     return await asyncio.get_running_loop().run_in_executor(_thread if in_order else _bypass, run)
 

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import psycopg
 from channels.db import database_sync_to_async
@@ -92,6 +92,8 @@ class Homes:
             if not await self._claim(visitor):
                 self._residents.remove(visitor)
                 benches.evict(visitor)
+        # Django's pool would find its dead connections one by one, with a growing pause after each.
+        await asyncio.to_thread(cast(Any, connection).pool.check)
 
     async def _find(self, visitor: Visitor) -> str | None:
         """The address of their home, or None if it is here."""
