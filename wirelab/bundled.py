@@ -1,6 +1,7 @@
 """The bundled MCP servers, mounted in the site."""
 
 import asyncio
+import gc
 import importlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -8,9 +9,18 @@ from contextlib import asynccontextmanager
 from django.conf import settings
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from reference_server.catalog import BUNDLED
+
 
 def serves(path: str) -> bool:
     return path.rstrip("/") == "/mcp" or path.startswith(("/servers/", "/.well-known/"))
+
+
+def _load() -> None:
+    for module in ("reference_server.app", *(row.module for row in BUNDLED.values())):
+        importlib.import_module(module)
+    # What is loaded by now stays for good, and each full collection would pause to look through it.
+    gc.freeze()
 
 
 class BundledServers:
@@ -35,7 +45,7 @@ class BundledServers:
 
     async def _run(self, stop: asyncio.Event) -> None:
         try:
-            await asyncio.to_thread(importlib.import_module, "reference_server.app")
+            await asyncio.to_thread(_load)
             from reference_server.app import create_app
 
             app = create_app(check_origin=False, public_url=settings.PUBLIC_URL or None)

@@ -21,12 +21,6 @@ SETTING_OPTIONS = {
 STANDALONE_COMMANDS = ("lint", "diagram")
 
 
-def _run_standalone(name: str) -> None:
-    # Nearly all that they allocate is needed to the end, so looking for garbage often is waste.
-    gc.set_threshold(200_000)
-    load_command_class("sandbox", name).run_from_argv(["wirelab", *sys.argv[1:]])
-
-
 def _export_settings(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="wirelab serve", add_help=False)
     for option, variable in SETTING_OPTIONS.items():
@@ -41,10 +35,13 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A file's name or a server's text may not fit the encoding of a pipe on Windows.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Python would look for garbage every 700 objects, which is several times a request.
+    gc.set_threshold(20_000)
     if sys.argv[1:2] == ["serve"]:
         _export_settings(sys.argv[2:])
     if sys.argv[1:] and sys.argv[1] in STANDALONE_COMMANDS:
-        _run_standalone(sys.argv[1])
+        gc.disable()  # Nearly all that they allocate is needed to the end.
+        load_command_class("sandbox", sys.argv[1]).run_from_argv(["wirelab", *sys.argv[1:]])
         return
     try:
         execute_from_command_line(["wirelab", *sys.argv[1:]])

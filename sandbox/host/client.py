@@ -15,8 +15,8 @@ from sandbox.wire import protocol
 from sandbox.wire.jsontext import dig
 
 _FALLBACKS = {
-    "legacy": "That is not how a modern server answers, so the host tries `initialize`.",
-    "sse": "The address turned down `initialize` too, so the host tries the HTTP+SSE transport.",
+    "legacy": "That is not how a modern server answers, so the host tries initialize.",
+    "sse": "The address turned down initialize too, so the host tries the HTTP+SSE transport.",
 }
 
 

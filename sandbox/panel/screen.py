@@ -76,12 +76,10 @@ class Screen:
             self.put("rows", "")
 
     def updates(self) -> Iterator[str]:
-        """The messages that bring the tab up to date. Arrows go first, for they are awaited."""
-        yield "".join(self._diagram())
+        """The messages that bring the tab up to date. What is awaited goes first."""
         self._follow()
-        yield "".join(
-            [*self._own(), *self._questions(), *self._rail(), *self._stage(), *self._scope()]
-        )
+        yield "".join([*self._diagram(), *self._own(), *self._questions(), *self._stage()])
+        yield "".join([*self._rail(), *self._scope()])
 
     def _region(self, region: str, state: Hashable, html: Callable[[], str]) -> Iterator[str]:
         if region not in self._sent or self._sent[region] != state:

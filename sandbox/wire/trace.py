@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
@@ -165,6 +165,13 @@ Entry = Message | Event
 E = TypeVar("E", bound=Entry)
 
 
+def placed(entry: E, **place: float) -> E:
+    """A copy at another `seq`, `at`, `exchange` or `flow`, which needs no parsing again."""
+    copy = object.__new__(type(entry))
+    vars(copy).update(vars(entry), **place)
+    return copy
+
+
 class Trace:
     """A list of entries that only grows, and tells its listeners when it does."""
 
@@ -177,10 +184,7 @@ class Trace:
         seq = len(self.entries) + 1
         exchange = entry.exchange or seq
         flow = entry.flow or (self[exchange].flow if entry.exchange else seq)
-        added = replace(entry, seq=seq, at=entry.at or time.time(), exchange=exchange, flow=flow)
-        if "_parsed" in vars(entry):
-            # A caller that read the message to place it has paid for the parsing already.
-            vars(added)["_parsed"] = vars(entry)["_parsed"]
+        added = placed(entry, seq=seq, at=entry.at or time.time(), exchange=exchange, flow=flow)
         self.entries.append(added)
         for listener in tuple(self.listeners):
             listener(added)

@@ -1,12 +1,11 @@
 """Building a trace from a log, which holds no exchanges: they are worked out from ids."""
 
-from dataclasses import replace
 from typing import Any
 
 from sandbox.wire.jsontext import dig
 from sandbox.wire.methods import CANCELLED, PROGRESS
 from sandbox.wire.protocol import SUBSCRIPTION_KEY
-from sandbox.wire.trace import Entry, Message, Trace
+from sandbox.wire.trace import Entry, Message, Trace, placed
 from sandbox.wire.values import key_of
 
 MAX_MESSAGES = 100_000
@@ -50,7 +49,7 @@ class Recording:
         opener = self._follow(entry, seq) if isinstance(entry, Message) else 0
         exchange = entry.exchange or opener or seq
         flow = seq if exchange == seq else self.trace[exchange].flow
-        self.trace.entries.append(replace(entry, seq=seq, exchange=exchange, flow=flow))
+        self.trace.entries.append(placed(entry, seq=seq, exchange=exchange, flow=flow))
         return seq
 
     def _follow(self, message: Message, seq: int) -> int:
