@@ -1,6 +1,6 @@
 """How a finished request is summed up for the learner."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sandbox.display.results import Block, blocks
@@ -56,6 +56,9 @@ def verdict_on(method: str, outcome: Outcome) -> Verdict:
     if outcome.denied:
         return Verdict("Denied", "warn", "Nothing was sent to the server.")
     if outcome.failure:
+        # The host gives up on a refused handshake, but the server did answer.
+        if outcome.response and "code" in outcome.response.error:
+            return replace(_error(outcome.response.error), sentence=outcome.failure)
         return failed(outcome.failure)
     if outcome.error is not None:
         return _error(outcome.error)

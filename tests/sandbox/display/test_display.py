@@ -103,3 +103,12 @@ def test_any_trace_is_drawn_and_inspected_as_text(method, params, result):
     page = Template("{% load traces %}{% recorded_trace t %}").render(Context({"t": trace}))
     assert page.count("data-arrow") == 3
     assert "<x-evil" not in page
+
+
+def test_a_refused_handshake_is_headed_by_the_server_s_error():
+    response = Message(outbound=False, transport="stdio", raw=b'{"error": {"code": -32022}}')
+    verdict = verdict_on("tools/list", Outcome(1, response=response, failure="It has none."))
+    assert (verdict.title, verdict.sentence) == (
+        "✕ Error -32022 Unsupported version",
+        "It has none.",
+    )
