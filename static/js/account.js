@@ -12,7 +12,8 @@ if (name && link) {
 
 // After signing out, neither the back button nor another tab may show that person's page.
 function forget() {
-  if (!browser || who().startsWith(browser)) return;
+  // A page is also hidden as it is left, and reloading then would undo the navigation.
+  if (document.hidden || !browser || who().startsWith(browser)) return;
   document.body.hidden = true;
   location.reload();
 }

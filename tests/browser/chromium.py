@@ -7,10 +7,10 @@ import sys
 from playwright.sync_api import Error, sync_playwright
 
 
-def launch(playwright, *flags):
+def launch(playwright, *flags, **options):
     installed = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])
     program = next(filter(None, installed), None)
-    return playwright.chromium.launch(executable_path=program, args=flags)
+    return playwright.chromium.launch(executable_path=program, args=flags, **options)
 
 
 if __name__ == "__main__":

@@ -7,12 +7,14 @@ import signal
 import sqlite3
 import subprocess
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from tests.browser.chromium import launch
 from tests.learners.people import PASSWORD, course
 from tests.lessons.missions.stored import eventually
 from tests.site import Site
@@ -167,6 +169,26 @@ def test_a_shared_computer(site, new_page):
         page.go_back()
     home.reload()
     expect(home.get_by_text("1 quiz answer")).to_be_visible()
+
+
+def test_signing_in_and_out_with_the_page_cache_that_real_browsers_have(site, browser):
+    cached = launch(
+        SimpleNamespace(chromium=browser.browser_type),
+        ignore_default_args=["--disable-back-forward-cache"],
+    )
+    with closing(cached):
+        page = cached.new_page()
+        page.goto(f"{site.url}/account/new/?next=/classes/")
+        page.get_by_label("Username").fill("grace")
+        for field in page.get_by_label("Password").all():
+            field.fill(PASSWORD)
+        press(page, "Create account")
+        page.get_by_label("Class code").fill("X")
+        press(page, "Continue")
+        expect(page.get_by_text("No class has that code")).to_be_visible()
+        page.get_by_role("link", name="Account: grace").click()
+        press(page, "Sign out")
+        expect(page.get_by_text("You are signed out")).to_be_visible()
 
 
 def test_a_superuser_is_the_owner(site, page):
