@@ -5,7 +5,7 @@ from typing import Any
 
 import environ
 
-#: Under ASGI each request has a thread of its own, which would otherwise connect afresh.
+#: Fewer than there are threads for pages, since PostgreSQL allows only 100 by default.
 POOL_SIZE = 15
 
 
