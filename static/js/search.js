@@ -39,7 +39,9 @@ document.addEventListener("keydown", (event) => {
   // Some keyboards type `/` with AltGr, which is reported as both of these.
   if (event.ctrlKey !== event.altKey) return;
   const finder = event.target.closest(".finder");
-  if (event.key === "/" && !event.target.closest(TYPING)) open(event);
+  // Focus stays in a dialog that has just been closed until the next frame.
+  const typing = event.target.closest(TYPING) && !finder?.matches("dialog:not([open])");
+  if (event.key === "/" && !typing) open(event);
   else if (finder) steer(finder, event);
 });
 
