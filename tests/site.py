@@ -46,6 +46,6 @@ class Site:
     def __enter__(self):
         return self.start()
 
-    def __exit__(self, error, *details):
+    def __exit__(self, *details):
         self.stop()
-        assert error or "Traceback" not in self.log.read_text(), self.log.read_text()
+        assert "Traceback" not in self.log.read_text(), self.log.read_text()

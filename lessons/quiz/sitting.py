@@ -1,7 +1,7 @@
 """A learner's way through one lesson's quiz."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 
@@ -69,7 +69,7 @@ class Sitting:
         repeat = any((old.version, old.chosen) == (version, chosen) for old in now.tries(question))
         if repeat or now.round != self.round or now.solved(question):
             return False
-        Attempt.objects.create(
+        attempt = Attempt.objects.create(
             learner_id=self.visitor.id,
             lesson_id=self.lesson.id,
             question_id=question.id,
@@ -78,7 +78,7 @@ class Sitting:
             chosen=chosen,
             correct=is_right(question, chosen),
         )
-        if not self._load(self.visitor, self.lesson, self.round).next_question():
+        if not replace(now, attempts=[*now.attempts, attempt]).next_question():
             progress.mark_learned()
         return True
 

@@ -1,5 +1,6 @@
 """A trace's diagram, row by row, with what the linter found on each."""
 
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import get_args
@@ -20,8 +21,13 @@ def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
 @dataclass(frozen=True, slots=True)
 class Row:
     seq: int
-    svg: SafeString
+    #: Compressed, because a live trace keeps every row in case its page is reloaded.
+    packed: bytes
     findings: list[Finding]
+
+    @property
+    def svg(self) -> SafeString:
+        return mark_safe(zlib.decompress(self.packed).decode())
 
     @property
     def level(self) -> str:
@@ -40,7 +46,7 @@ class Rows:
     def add(self, entry: Entry) -> None:
         findings = gravest_first(self._linter.feed(entry))
         if drawn := self.drawing.add(entry):
-            row = Row(entry.seq, mark_safe(drawn.svg), findings)
+            row = Row(entry.seq, zlib.compress(drawn.svg.encode(), 1), findings)
             self.by_seq[entry.seq] = row
 
     @property

@@ -97,6 +97,11 @@ class Message(_Entry):
         except jsontext.NotJson as error:
             return None, error.with_traceback(None)
 
+    def shrink(self) -> None:
+        """Keep only the bytes. The rest is worked out again if it is asked for."""
+        for cached in ("text", "_parsed"):
+            vars(self).pop(cached, None)
+
     @property
     def json(self) -> Any:
         """The parsed body, whatever its shape. None if there is a `json_error`."""
@@ -162,6 +167,8 @@ class Event(_Entry):
 
 
 Entry = Message | Event
+#: A parsed message is several times the size of its bytes, and only the latest are read often.
+KEPT_PARSED = 20
 E = TypeVar("E", bound=Entry)
 
 
@@ -186,6 +193,8 @@ class Trace:
         flow = entry.flow or (self[exchange].flow if entry.exchange else seq)
         added = placed(entry, seq=seq, at=entry.at or time.time(), exchange=exchange, flow=flow)
         self.entries.append(added)
+        if seq > KEPT_PARSED and isinstance(old := self[seq - KEPT_PARSED], Message):
+            old.shrink()
         for listener in tuple(self.listeners):
             listener(added)
         return added

@@ -63,3 +63,12 @@ def test_every_byte_survives_storage_on_one_line(raw, head):
 def test_an_event_survives_storage():
     event = Event(kind="note", text="é", data={"raw": [1, None]}, seq=4)
     assert codec.decode(codec.encode(event)) == event
+
+
+def test_old_entries_of_a_long_trace_read_as_they_did():
+    trace = Trace()
+    for number in range(50):
+        trace.add(Event(kind="note", text="kept"))
+        sent = trace.add(Message(outbound=True, transport="stdio", raw=b'{"id": %d}' % number))
+        assert sent.id == number
+    assert (trace[1].text, trace[2].text, trace[2].id) == ("kept", '{"id": 0}', 0)
