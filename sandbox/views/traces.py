@@ -18,7 +18,7 @@ from learners.identity import visitor_of
 from sandbox.addresses import public_url
 from sandbox.display.inspection import Inspection
 from sandbox.display.rows import LEVELS, Rows, gravest_first
-from sandbox.models import Share, StoredTrace
+from sandbox.models import Share, StoredTrace, StoredTraceQuerySet
 from sandbox.panel.benches import benches
 from sandbox.panel.storage import saver
 from sandbox.wire import codec
@@ -54,9 +54,14 @@ def _read(stored: StoredTrace, through: int) -> Reading:
     return Reading(trace, Rows(trace.entries))
 
 
-def _own(request: HttpRequest, key: str) -> StoredTrace:
+def _stored(request: HttpRequest) -> StoredTraceQuerySet:
+    """The learner's traces, with whatever their open sandboxes have just drawn."""
     async_to_sync(saver.flush)()
-    return get_object_or_404(StoredTrace.objects.open_to(visitor_of(request)), key=key)
+    return StoredTrace.objects.open_to(visitor_of(request))
+
+
+def _own(request: HttpRequest, key: str) -> StoredTrace:
+    return get_object_or_404(_stored(request), key=key)
 
 
 def _viewer(
@@ -120,16 +125,13 @@ def _download(content: str | bytes, content_type: str, name: str) -> HttpRespons
 
 @require_safe
 def traces(request: HttpRequest) -> HttpResponse:
-    async_to_sync(saver.flush)()
-    own = StoredTrace.objects.open_to(visitor_of(request))
-    pages = Paginator(own.annotate(links=Count("shares")).order_by("-updated"), 50)
+    pages = Paginator(_stored(request).annotate(links=Count("shares")).order_by("-updated"), 50)
     return render(request, "sandbox/traces.html", {"page": pages.get_page(request.GET.get("page"))})
 
 
 @require_safe
 def trace(request: HttpRequest, key: str) -> HttpResponse:
-    async_to_sync(saver.flush)()
-    stored = StoredTrace.objects.open_to(visitor_of(request)).filter(key=key).first()
+    stored = _stored(request).filter(key=key).first()
     if stored is None:
         return render(request, "sandbox/no_trace.html", status=404)
     return _viewer(request, stored, stored.length, own=True)
