@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from django.db import models, transaction
+from django.db import connection, models, transaction
 from django.utils import timezone
 
 from learners.identity import Visitor
@@ -24,12 +24,15 @@ class Standing:
 
 class ProgressQuerySet(models.QuerySet["Progress"]):
     def standing(self, visitor: Visitor) -> Standing:
-        """One query, which every page makes."""
-        rows = list(
-            Learner.objects.filter(id=visitor.id)
-            .order_by("-progress__touched")
-            .values_list("owner", "progress__lesson_id", "progress__round", "progress__learned")
-        )
+        """One query, which every page makes. The ORM would take ten times as long to write it."""
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT owner, lesson_id, round, learned IS NOT NULL FROM learners_learner"
+                " LEFT JOIN lessons_progress ON learner_id = learners_learner.id"
+                " WHERE learners_learner.id = %s ORDER BY touched DESC",
+                [visitor.id],
+            )
+            rows = cursor.fetchall()
         return Standing(
             visitor,
             owner=visitor.owns_site(any(owner for owner, *_ in rows)),

@@ -1,4 +1,4 @@
-"""The course as a list with ticks: the home page's map, and a lesson's sidebar."""
+"""The course as a list with ticks: the home page's map, and the record of study."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,6 @@ from django.template.loader import render_to_string
 
 from lessons.course.model import Course, Lesson, Track
 from lessons.models import Standing
-
-#: A longer course's sidebar lists this many lessons around the open one, so that the time to serve
-#: a page does not grow with the course.
-SIDEBAR_LESSONS = 48
 
 
 @dataclass(frozen=True)
@@ -48,25 +44,6 @@ def next_lesson(course: Course, standing: Standing) -> Lesson | None:
     start = next((positions[id] for id in standing.rounds if id in positions), 0)
     in_turn = course.lessons[start:] + course.lessons[:start]
     return next((lesson for lesson in in_turn if lesson.id not in standing.learned), None)
-
-
-@lru_cache(maxsize=512)
-def sidebar(course: Course, lesson: Lesson, learned: frozenset[str]) -> str:
-    if lesson.reference:
-        pages = {"pages": course.references, "current": lesson}
-        return render_to_string("lessons/reference/sidebar.html", pages)
-    centred = course.lessons.index(lesson) - SIDEBAR_LESSONS // 2
-    start = max(0, min(centred, len(course.lessons) - SIDEBAR_LESSONS))
-    listed = course.lessons[start : start + SIDEBAR_LESSONS]
-    context = {
-        "sections": sections(course, learned, listed),
-        "current": lesson,
-        "learned": learned,
-        "done": sum(each.id in learned for each in course.lessons),
-        "total": len(course.lessons),
-        "shortened": len(listed) < len(course.lessons),
-    }
-    return render_to_string("lessons/sidebar.html", context)
 
 
 @lru_cache(maxsize=64)

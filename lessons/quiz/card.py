@@ -1,7 +1,7 @@
 """What the page shows of a question. Whatever has not been earned is left out here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from lessons.course.model import Option
@@ -32,7 +32,7 @@ class Card:
     nudge: str = ""
     explanation_html: str = ""
     #: The accepted answer, or the steps in order as HTML, once it is due.
-    key: Sequence[str] = ()
+    key: tuple[str, ...] = ()
     #: It takes no further answer.
     closed: bool = False
 
@@ -68,17 +68,17 @@ def _typed(paper: Paper, chosen: Sequence[str]) -> str:
     return "".join(chosen) if paper.question.kind == "short" else ""
 
 
-def _key(paper: Paper) -> Sequence[str]:
+def _key(paper: Paper) -> tuple[str, ...]:
     """For the kinds whose rows can't show it."""
     question = paper.question
     if question.kind == "order":
-        return [option.html for option in question.options]
+        return tuple(option.html for option in question.options)
     return question.answers[:1]
 
 
 def unanswered(paper: Paper, chosen: Sequence[str] = ()) -> Card:
     """`chosen` is how far the learner has got, with nothing said about it."""
-    rows = [replace(row, verdict="", explanation_html="") for row in _rows(paper, chosen)]
+    rows = [Row(row.token, row.html, row.chosen) for row in _rows(paper, chosen)]
     return Card(rows, _typed(paper, chosen))
 
 

@@ -43,7 +43,7 @@ def moved(order: Sequence[str], up: str, down: str) -> list[str]:
 @dataclass(frozen=True)
 class Paper:
     question: Question
-    #: Whose paper it is, and on which occasion. It decides the shuffle and the tokens.
+    #: Whose paper it is, and on which occasion. It decides the shuffle.
     seed: str
 
     max_length = MAX_ANSWER_LENGTH
@@ -83,7 +83,7 @@ class Paper:
 
     def token(self, option: Option) -> str:
         """What stands for an option in the form."""
-        return seal(self.seed, self.question.lesson_id, self.question.id, option.id)
+        return seal(self.question.lesson_id, self.question.id, option.id)
 
     def read(self, values: Sequence[str]) -> list[str]:
         """What a form's values choose, as `grading.is_right` takes it."""

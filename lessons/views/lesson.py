@@ -1,23 +1,21 @@
 """A lesson's page, its exchanges and its files."""
 
 import mimetypes
-import secrets
 from functools import lru_cache
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_safe
 
 from learners.identity import visitor_of
-from lessons import authoring, outline, recordings
+from lessons import authoring, recordings, sidebar
 from lessons.course import glossary, library
 from lessons.course.model import Course, Lesson, Part
 from lessons.models import Progress
+from lessons.pieces import GAP, Piece, csrf_input, cut, joined
 from lessons.quiz.sitting import Sitting
 from lessons.views import panel
 from lessons.views.live import PATIENCE, Live, base_url, respond
-from lessons.views.pieces import Piece, joined
 
 #: An SVG file that is opened by itself is a page. It may style itself, and do nothing else.
 FILE_POLICY = (
@@ -51,19 +49,14 @@ def _place(course: Course, lesson: Lesson) -> dict[str, object]:
 def _shared(
     course: Course, lesson: Lesson, drawings: tuple[str, ...], owner: bool, socket: str
 ) -> list[Piece]:
-    """The page before the sidebar, between that and the quiz, and after the quiz."""
     drawn = dict(zip((each.id for each in lesson.exchanges), drawings, strict=True))
-
-    gap = secrets.token_hex()
-    parts: list[Part] = [*lesson.parts, gap, *lesson.after_quiz]
+    parts: list[Part] = [*lesson.parts, GAP, *lesson.after_quiz]
     if not lesson.reference:
         parts = glossary.of(course).linked(parts)
     prose = "".join(part if isinstance(part, str) else drawn[part.id] for part in parts)
-    text, after_quiz = prose.split(gap)
+    text, after_quiz = prose.split(GAP)
     context = {
-        # No real request, so that nothing of one reader's can be kept and shown to the next.
-        "request": {"path": lesson.url},
-        "gap": gap,
+        "request": {"path": lesson.url},  # For the masthead.
         "lesson": lesson,
         "text": text,
         "after_quiz": after_quiz,
@@ -71,13 +64,8 @@ def _shared(
         "socket": socket,
     }
     if lesson.reference:
-        page = render_to_string("lessons/reference/page.html", context)
-    else:
-        page = render_to_string("lessons/lesson.html", context | _place(course, lesson))
-    return [Piece.of(html) for html in page.split(gap)]
-
-
-_sidebar = lru_cache(maxsize=512)(Piece.of)
+        return cut("lessons/reference/page.html", context)
+    return cut("lessons/lesson.html", context | _place(course, lesson))
 
 
 def _page(request: HttpRequest, course: Course, lesson: Lesson, ran: Live | None) -> HttpResponse:
@@ -91,13 +79,12 @@ def _page(request: HttpRequest, course: Course, lesson: Lesson, ran: Live | None
     )
     drawings = tuple(live.html(request) for live in lives)
     socket = authoring.socket_url(standing, course, lesson)
-    top, middle, bottom = _shared(course, lesson, drawings, standing.owner, socket)
-    sidebar = _sidebar(outline.sidebar(course, lesson, standing.learned))
-    context = {}
+    top, prose, run_form, bottom = _shared(course, lesson, drawings, standing.owner, socket)
+    token, quiz = csrf_input(request), []
     if not lesson.reference:
-        context["panel"] = panel.build(request, course, standing, Sitting.of(standing, lesson), ran)
-    quiz = Piece.of(render_to_string("lessons/personal.html", context, request))
-    return joined(request, [top, sidebar, middle, quiz, bottom])
+        quiz = panel.build(request, course, standing, lesson, panel.Focus.of(request), token, ran)
+    beside = sidebar.build(course, lesson, standing.learned)
+    return joined(request, [top, *beside, prose, *quiz, run_form, token, bottom])
 
 
 @require_safe

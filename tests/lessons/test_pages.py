@@ -9,7 +9,7 @@ from django.test import AsyncClient
 
 from learners.identity import COOKIE, Visitor
 from learners.models import Learner
-from lessons import outline, recordings
+from lessons import recordings, sidebar
 from lessons.course import library
 from lessons.course.recording import Run, record
 from lessons.views import live
@@ -88,7 +88,7 @@ def test_a_long_course_has_a_sidebar_of_bounded_size_and_a_whole_map(tmp_path, s
     settings.COURSE_DIR = write(tmp_path / "long", files)
     for slug in ("l0", "l200", "l399"):
         html = Reader().get(f"/lessons/{slug}/").text
-        assert html.count('class="tick"') == outline.SIDEBAR_LESSONS
+        assert html.count('class="tick"') == sidebar.MAX_LESSONS
         assert f'href="/lessons/{slug}/" aria-current="page"' in html
         assert "All 400 lessons" in html
     assert Reader().get("/").text.count('class="tick"') == 400

@@ -3,6 +3,7 @@ import re
 import pytest
 from django.test import Client
 
+from learners.identity import COOKIE, digest
 from learners.models import Learner
 from lessons.course import library
 from lessons.course.loader import load
@@ -47,15 +48,22 @@ class Tab:
         pattern = r'(?s)name="answer" value="(\w+)".*?class="option-text"[^>]*>(\w+)'
         return {text: token for token, text in re.findall(pattern, self.html)}
 
-    def send(self, *answers, **fields):
+    def form(self, *answers):
         hidden = dict(re.findall(r'type="hidden" name="(\w+)"[^>]* value="([^"]*)"', self.html))
         values = [self.options.get(answer, answer) for answer in answers]
-        form = hidden | {"answer": values} | fields
+        return hidden | {"answer": values}
+
+    def send(self, *answers, **fields):
+        form = self.form(*answers) | fields
         return self.client.post(f"{self.url}quiz/", form, follow=True).text
 
 
 def solve_all(client):
     return [Tab(client, question).send(*answers) for question, answers in RIGHT.items()][-1]
+
+
+def learner_id(client):
+    return digest(client.cookies[COOKIE].value)
 
 
 def ticks(html):
@@ -170,6 +178,29 @@ def test_what_is_not_an_answer_is_not_graded(client, question, answers):
 def test_typed_answers_forgive_form_but_not_substance(key, typed, right):
     question = Question(id="q", kind="short", prompt_html="", answers=(key,))
     assert is_right(question, [typed]) is right
+
+
+def test_readers_who_share_a_card_each_get_their_own_order_and_token():
+    readers = [Client(enforce_csrf_checks=True) for _ in range(12)]
+    tabs = [Tab(reader) for reader in readers]
+    assert len({tuple(tab.options) for tab in tabs}) > 1
+    for reader, tab in zip(readers, tabs, strict=True):
+        paper = Paper(library.current().by_slug["fruit"].questions[0], f"{learner_id(reader)} 1")
+        assert list(tab.options) == [option.html for option in paper.options]
+        assert "Correct" in tab.send("Banana")
+    tabs[0].client = Client(enforce_csrf_checks=True)
+    Tab(tabs[0].client)
+    assert "Correct" not in tabs[0].send("Banana")
+    assert Attempt.objects.count() == len(readers)
+
+
+def test_htmx_gets_the_verdict_and_the_new_tick_without_a_redirect(client):
+    for question, answers in RIGHT.items():
+        tab = Tab(client, question)
+        form = tab.form(*answers)
+        response = client.post(f"{tab.url}quiz/", form, headers={"HX-Request": "true"})
+        assert "Correct" in response.text
+    assert ticks(response.text) == 1
 
 
 def test_a_typed_answer_stays_text(client):
