@@ -1,5 +1,5 @@
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from django.db import models
 
@@ -57,9 +57,12 @@ class StoredTrace(models.Model):
     def rename(self, key: str) -> None:
         StoredTrace.objects.filter(id=self.id).update(key=key)
 
-    def load(self, through: int | None = None) -> Trace:
+    def read(self, through: int | None = None) -> Iterator[Entry]:
         records = self.entries.order_by("seq").values_list("record", flat=True)[:through]
-        return Trace(map(codec.decode, records))
+        return map(codec.decode, records)
+
+    def load(self, through: int | None = None) -> Trace:
+        return Trace(self.read(through))
 
 
 class StoredEntry(models.Model):

@@ -1,4 +1,4 @@
-"""Answering a quiz. Without htmx a POST ends in a redirect, so that a reload sends nothing again."""
+"""Answering a quiz. Without htmx a POST ends in a redirect, so that reloading repeats nothing."""
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.views.decorators.http import require_http_methods

@@ -73,9 +73,8 @@ class Bench:
         self.asks = Asks(self.changed)
         self.host = Host(trace, self.asks)
         self.host.authoriser.guide = Stepper(self.asks.put)
+        #: A stored trace is drawn in parts, as screens ask.
         self.rows = Rows([], TraceDrawing(people=True))
-        #: The last entry that has its row. A stored trace is drawn in parts, as screens ask.
-        self.drawn = 0
         self.running: dict[int, Operation] = {}
         self.latest: Operation | None = None
         self.closed = False
@@ -142,8 +141,8 @@ class Bench:
 
     def draw(self, count: int) -> None:
         """Lint and draw up to this many more entries."""
-        for entry in self.trace.entries[self.drawn : self.drawn + count]:
-            self.drawn += 1
+        drawn = len(self.rows)
+        for entry in self.trace.entries[drawn : drawn + count]:
             self.rows.add(self.shown(entry))
 
     def _take(self, entry: Entry) -> None:

@@ -14,6 +14,7 @@ from sandbox.host.host import Refused
 from sandbox.models import StoredTrace
 from sandbox.panel.bench import Bench
 from sandbox.panel.storage import in_database, saver
+from sandbox.spool import SpooledTrace
 from sandbox.wire.trace import Trace
 
 #: How long a bench, with its open requests and child processes, waits for its page to come back.
@@ -29,7 +30,7 @@ def _stored(visitor: Visitor, key: str) -> tuple[Trace, Any]:
     stored = StoredTrace.objects.of(visitor).filter(key=key).first()
     if stored and stored.imported:
         raise Refused("An uploaded trace can be read, but not added to.")
-    return (stored.load(), stored.setup) if stored else (Trace(), {})
+    return (SpooledTrace(stored.read()), stored.setup) if stored else (SpooledTrace(), {})
 
 
 class Benches:
@@ -55,7 +56,7 @@ class Benches:
             if closing := self._closing.get((visitor, key)):
                 await asyncio.shield(closing)
             if unsaved := saver.unsaved.get((visitor, key)):
-                trace, setup = Trace(unsaved.trace.entries), unsaved.setup
+                trace, setup = SpooledTrace(unsaved.trace), unsaved.setup
             else:
                 trace, setup = await in_database(lambda: _stored(visitor, key), in_order=False)
             # Another tab may have opened it meanwhile.

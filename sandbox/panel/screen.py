@@ -104,7 +104,7 @@ class Screen:
         if "rows" in self._pending:
             yield _swap("rows", self._pending.pop("rows"))
         yield from self._region("lanes", bench.rows.drawing.lanes, lambda: bench.rows.head)
-        through = min(bench.drawn, self.drawn + ROWS_AT_ONCE)
+        through = min(len(bench.rows), self.drawn + ROWS_AT_ONCE)
         if rows := bench.rows.between(self.drawn, through):
             yield _swap("rows", render("rows", rows=rows, veiled=bench.veiled), "beforeend")
         self.drawn = max(self.drawn, through)

@@ -37,12 +37,12 @@ def recorded_trace(
     last = max(
         ((message.kind != "empty", message.seq) for message in trace.messages()), default=(0, 0)
     )[1]
-    flagged = (seq for seq, row in rows.by_seq.items() if row.findings)
+    flagged = (row.seq for row in rows if row.findings)
     return {
         "head": rows.head,
         "open": {last if open_last else 0, *(flagged if open_findings else ())},
         "rows": [
-            (row, Inspection(trace, trace[seq], row.findings, *urls))
-            for seq, row in rows.by_seq.items()
+            (row, Inspection(trace, trace[row.seq], row.findings, *urls))
+            for row in rows
         ],
     }

@@ -17,7 +17,7 @@ from django.views.decorators.http import require_POST, require_safe
 from learners.identity import visitor_of
 from sandbox.addresses import public_url
 from sandbox.display.inspection import Inspection
-from sandbox.display.rows import LEVELS, Rows, gravest_first
+from sandbox.display.rows import LEVELS, Row, Rows, gravest_first
 from sandbox.models import Share, StoredTrace, StoredTraceQuerySet
 from sandbox.panel.benches import benches
 from sandbox.panel.storage import saver
@@ -39,7 +39,8 @@ EXPORTS: dict[str, tuple[str, Callable[[Trace], str]]] = {
 @dataclass(frozen=True)
 class Reading:
     trace: Trace
-    rows: Rows
+    head: str
+    rows: list[Row]
 
 
 # Stepping through a trace asks for it once for each arrow.
@@ -51,7 +52,8 @@ class Reading:
 def _read(stored: StoredTrace, through: int) -> Reading:
     """Masked even for its own learner: this page is the preview of what they would share."""
     trace = masked_trace(stored.load(through))
-    return Reading(trace, Rows(trace.entries))
+    rows = Rows(trace.entries)
+    return Reading(trace, rows.head, list(rows))
 
 
 def _stored(request: HttpRequest) -> StoredTraceQuerySet:
@@ -74,7 +76,7 @@ def _viewer(
     **more: object,
 ) -> HttpResponse:
     reading = _read(stored, through)
-    rows = list(reading.rows.by_seq.values())
+    rows = reading.rows
     findings = gravest_first(finding for row in rows for finding in row.findings)
     places = {str(row.seq): place for place, row in enumerate(rows)}
     place = places.get(request.GET.get("at", str(findings[0].seq) if findings else ""), 0)
@@ -92,7 +94,7 @@ def _viewer(
     first = place // PAGE * PAGE
     counts = Counter(finding.level for finding in findings)
     context |= {
-        "head": reading.rows.head,
+        "head": reading.head,
         "rows": rows[first : first + PAGE],
         "findings": findings[:200],
         "counts": [(level, counts[level]) for level in LEVELS if counts[level]],

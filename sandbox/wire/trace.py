@@ -1,7 +1,7 @@
 """The trace: an ordered record of messages that crossed a wire, and of the host's own events."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeVar
@@ -70,6 +70,10 @@ class _Entry:
     #: every `input_required` round, every page and every poll share one flow.
     flow: int = 0
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what was worked out from the fields, which is several times their size."""
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Message(_Entry):
@@ -96,11 +100,6 @@ class Message(_Entry):
             return jsontext.loads(self.text), None
         except jsontext.NotJson as error:
             return None, error.with_traceback(None)
-
-    def shrink(self) -> None:
-        """Keep only the bytes. The rest is worked out again if it is asked for."""
-        for cached in ("text", "_parsed"):
-            vars(self).pop(cached, None)
 
     @property
     def json(self) -> Any:
@@ -167,8 +166,6 @@ class Event(_Entry):
 
 
 Entry = Message | Event
-#: A parsed message is several times the size of its bytes, and only the latest are read often.
-KEPT_PARSED = 20
 E = TypeVar("E", bound=Entry)
 
 
@@ -183,7 +180,8 @@ class Trace:
     """A list of entries that only grows, and tells its listeners when it does."""
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
-        self.entries: list[Entry] = list(entries)
+        self._kept = list(entries)
+        self.entries: Sequence[Entry] = self._kept
         self.listeners: list[Callable[[Entry], None]] = []
 
     def add(self, entry: E) -> E:
@@ -192,12 +190,14 @@ class Trace:
         exchange = entry.exchange or seq
         flow = entry.flow or (self[exchange].flow if entry.exchange else seq)
         added = placed(entry, seq=seq, at=entry.at or time.time(), exchange=exchange, flow=flow)
-        self.entries.append(added)
-        if seq > KEPT_PARSED and isinstance(old := self[seq - KEPT_PARSED], Message):
-            old.shrink()
+        self.keep(added)
         for listener in tuple(self.listeners):
             listener(added)
         return added
+
+    def keep(self, entry: Entry) -> None:
+        """Append an entry that is numbered already, and tell nobody."""
+        self._kept.append(entry)
 
     def __getitem__(self, seq: int) -> Entry:
         if not 1 <= seq <= len(self.entries):

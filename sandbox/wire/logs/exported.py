@@ -72,5 +72,5 @@ def read_exported(records: Any) -> Trace:
     for seq, record in enumerate(records, start=1):
         if not (entry := _entry(record, seq)):
             raise UnreadableLog(f"Entry {seq} of the HAR file's {ENTRIES_FIELD} is damaged.")
-        trace.entries.append(entry)
+        trace.keep(entry)
     return trace

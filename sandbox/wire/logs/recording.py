@@ -49,7 +49,7 @@ class Recording:
         opener = self._follow(entry, seq) if isinstance(entry, Message) else 0
         exchange = entry.exchange or opener or seq
         flow = seq if exchange == seq else self.trace[exchange].flow
-        self.trace.entries.append(placed(entry, seq=seq, exchange=exchange, flow=flow))
+        self.trace.keep(placed(entry, seq=seq, exchange=exchange, flow=flow))
         return seq
 
     def _follow(self, message: Message, seq: int) -> int:

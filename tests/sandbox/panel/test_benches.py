@@ -55,7 +55,7 @@ async def test_a_bench_is_closed_after_its_grace_and_comes_back_from_storage(
 
     second = await open_bench()
     assert second is not first
-    assert second.trace.entries == first.trace.entries
+    assert list(second.trace) == list(first.trace)
     assert second.setup == first.setup
     assert "greet" in second.host.knowledge["demo"].tools
 
@@ -69,11 +69,11 @@ async def test_a_stored_trace_keeps_its_lanes_and_is_drawn_in_parts(open_bench):
 
     second = await open_bench()
     second.draw(1)
-    assert list(second.rows.by_seq) == [1]
+    assert [row.seq for row in second.rows] == [1]
     await listed(second)
     assert second.rows.drawing.lanes == first.rows.drawing.lanes
-    assert second.rows.between(0, 2) == first.rows.between(0, 2)
-    assert list(second.rows.by_seq) == [1, 2, 3, 4]
+    assert [row.svg for row in second.rows][:2] == [row.svg for row in first.rows]
+    assert [row.seq for row in second.rows] == [1, 2, 3, 4]
 
 
 async def test_a_bench_that_sent_nothing_leaves_no_rows(open_bench):
@@ -96,7 +96,7 @@ async def test_entries_outlast_a_locked_database(open_bench, monkeypatch):
         await storage.saver.flush()
     await storage.saver.flush()
     stored = await storage.in_database(lambda: StoredTrace.objects.get().load())
-    assert stored.entries == bench.trace.entries
+    assert list(stored) == list(bench.trace)
 
 
 async def test_a_bench_that_closed_while_the_database_was_locked_comes_back_whole(
@@ -108,7 +108,7 @@ async def test_a_bench_that_closed_while_the_database_was_locked_comes_back_whol
         patch.setattr(storage, "_write", Mock(side_effect=OperationalError("database is locked")))
         await listed(first)
         await open_bench.benches.close(first)
-        assert (await open_bench()).trace.entries == first.trace.entries != []
+        assert list((await open_bench()).trace) == list(first.trace) != []
 
 
 async def test_a_full_trace_stops_its_streams_and_refuses_more(open_bench, monkeypatch):
