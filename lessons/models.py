@@ -40,9 +40,13 @@ class ProgressQuerySet(models.QuerySet["Progress"]):
             rounds={lesson: number for _, lesson, number, _ in rows if lesson},
         )
 
-    @transaction.atomic
+    @transaction.atomic(savepoint=False)
     def begin(self, visitor: Visitor, lesson_id: str) -> "Progress":
         """The row, locked until the caller's transaction ends, so that two tabs take turns."""
+        mine = self.select_for_update().filter(learner_id=visitor.id, lesson_id=lesson_id)
+        for progress in mine:
+            progress.save(update_fields=["touched"])
+            return progress
         return self.update_or_create(learner=Learner.objects.enrol(visitor), lesson_id=lesson_id)[0]
 
 
@@ -72,9 +76,12 @@ class Progress(models.Model):
 
 class AttemptQuerySet(models.QuerySet["Attempt"]):
     def in_round(self, visitor: Visitor, lesson_id: str, number: int) -> Sequence["Attempt"]:
-        """Oldest first."""
-        found = self.filter(learner_id=visitor.id, lesson_id=lesson_id, round=number)
-        return list(found.order_by("id"))
+        """Oldest first. In SQL for speed, like `standing`."""
+        query = (
+            "SELECT * FROM lessons_attempt"
+            " WHERE learner_id = %s AND lesson_id = %s AND round = %s ORDER BY id"
+        )
+        return list(self.raw(query, [visitor.id, lesson_id, number]))
 
 
 class Attempt(models.Model):

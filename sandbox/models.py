@@ -1,5 +1,5 @@
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from django.db import models
 
@@ -25,6 +25,25 @@ class StoredTraceQuerySet(models.QuerySet["StoredTrace"]):
         """Those that they may read and share. A key with a colon belongs to another app's bench."""
         return self.of(visitor).exclude(key__contains=":")
 
+    def size(self) -> int:
+        return int(self.aggregate(total=models.Sum("size", default=0))["total"])
+
+    def extend(self, additions: Mapping["StoredTrace", Iterable[Entry]]) -> None:
+        """Save these traces, each with entries that follow those that it has."""
+        rows = []
+        for stored, entries in additions.items():
+            for entry in entries:
+                record = codec.encode(entry)
+                rows.append(StoredEntry(trace_id=stored.id, seq=entry.seq, record=record))
+                stored.length += 1
+                stored.size += len(record)
+        StoredEntry.objects.bulk_create(rows)
+        # They all exist, so this updates them, at a fraction of the cost of `bulk_update`.
+        fields = ["title", "setup", "length", "size", "updated"]
+        self.bulk_create(
+            additions, update_conflicts=True, unique_fields=["id"], update_fields=fields
+        )
+
 
 class StoredTrace(models.Model):
     learner = models.ForeignKey(Learner, models.CASCADE, related_name="traces")
@@ -36,6 +55,8 @@ class StoredTrace(models.Model):
     #: The panel's servers and capabilities.
     setup = models.JSONField(default=dict)
     length = models.PositiveIntegerField(default=0)
+    #: The bytes that its entries take.
+    size = models.PositiveBigIntegerField(default=0)
     updated = models.DateTimeField(auto_now=True)
 
     objects = StoredTraceQuerySet.as_manager()
@@ -46,13 +67,6 @@ class StoredTrace(models.Model):
 
     def __str__(self) -> str:
         return self.title or "Empty trace"
-
-    def append(self, entries: Iterable[Entry]) -> None:
-        """Store entries that follow those already stored, and save."""
-        rows = [StoredEntry(trace=self, seq=new.seq, record=codec.encode(new)) for new in entries]
-        StoredEntry.objects.bulk_create(rows)
-        self.length += len(rows)
-        self.save()
 
     def rename(self, key: str) -> None:
         StoredTrace.objects.filter(id=self.id).update(key=key)

@@ -63,6 +63,10 @@ def _check_options() -> None:
                 f"WIRELAB_{name} must be a scheme and a host with no path, such as "
                 f"{example}, and not {url}."
             )
+    if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", settings.TRACES_GB):
+        raise CommandError(
+            f"WIRELAB_TRACES_GB must be a number, such as 20, and not {settings.TRACES_GB}."
+        )
     for folder in (settings.COURSE_DIR, settings.EXTRA_COURSE_DIR):
         if folder and not folder.is_dir():
             raise CommandError(f"The course {folder} is not a folder.")

@@ -32,6 +32,7 @@ DATABASE_URL = env.str("DATABASE_URL", "")
 REDIS_URL = env.str("REDIS_URL", "")
 REFERENCE_URL = env.str("WIRELAB_REFERENCE_URL", "").rstrip("/")
 PEER_HOST = env.str("WIRELAB_PEER_HOST", "") or "127.0.0.1"
+TRACES_GB = env.str("WIRELAB_TRACES_GB", "") or "20"
 
 DEBUG = env.bool("WIRELAB_DEBUG", False)
 # Lazy, so that commands which sign nothing (lint, diagram) leave no folder behind.
@@ -135,7 +136,7 @@ DATABASES: dict[str, dict[str, Any]] = {
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CHANNEL_LAYERS: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 10_000}}
+    "default": {"BACKEND": "wirelab.layer.Layer", "CONFIG": {"capacity": 10_000}}
 }
 CACHES: dict[str, dict[str, Any]] = {
     "default": {

@@ -62,6 +62,8 @@ class Bench:
     fixed = False
     #: Whether the linter's findings are held back.
     veiled = False
+    #: Why nothing more may be recorded, if a quota had been reached when a tab last opened it.
+    no_room = ""
 
     def __init__(
         self, visitor: Visitor, key: str, trace: Trace, setup: Any, *, base_url: str, owner: bool
@@ -186,11 +188,16 @@ class Bench:
     def declare(self, capabilities: list[str]) -> None:
         self.host.capabilities = CAPABILITIES.keys() & capabilities
 
+    def _check_room(self) -> None:
+        if self.closed:
+            raise Refused("This trace has been closed; reload the page.")
+        if self.full or self.no_room:
+            raise Refused(self.no_room or FULL)
+
     def start(
         self, server: str, label: str, work: Callable[[Flow], Awaitable[Verdict]]
     ) -> Operation:
-        if self.full or self.closed:
-            raise Refused(FULL if self.full else "This trace has been closed; reload the page.")
+        self._check_room()
         if len(self.running) >= MAX_OPERATIONS:
             raise Refused(f"{MAX_OPERATIONS} requests are still open; cancel one first.")
         flow = Flow(self.trace, server)
@@ -251,6 +258,7 @@ class Bench:
     async def begin_watch(self, server: str) -> None:
         if server not in WATCHABLE:
             raise Refused(f"These servers can be watched: {', '.join(WATCHABLE)}.")
+        self._check_room()
         await self.end_watch()
         user = f"{USERS[0]}.{self.suffix}"
         self.watch = await Watch.begin(server, user, self.trace, lambda: self.full)

@@ -10,6 +10,7 @@ from django.dispatch import receiver
 from learners.accounts import departing
 from learners.identity import Visitor
 from learners.models import Learner
+from sandbox import quota
 from sandbox.host.host import Refused
 from sandbox.models import StoredTrace
 from sandbox.panel.bench import Bench
@@ -49,8 +50,10 @@ class Benches:
         self, visitor: Visitor, key: str, base_url: str, watcher: Callable[[], None], build: Build
     ) -> Bench:
         """The learner's bench of this name: the live one, or else one made from what is stored."""
-        # Asked each time: they may have opened the owner link since the bench was made.
-        owner = await in_database(lambda: Learner.objects.is_owner(visitor), in_order=False)
+        # Asked each time: since the bench was made they may have become the owner, or made room.
+        owner, no_room = await in_database(
+            lambda: (Learner.objects.is_owner(visitor), quota.refusal(visitor)), in_order=False
+        )
         if not (bench := self.find(visitor, key)):
             self._make_room(visitor)
             if closing := self._closing.get((visitor, key)):
@@ -65,7 +68,7 @@ class Benches:
                 self._open.setdefault(visitor, {})[key] = bench
         if timer := self._timers.pop(bench, None):
             timer.cancel()
-        bench.owner = owner
+        bench.owner, bench.no_room = owner, no_room
         bench.watchers.add(watcher)
         return bench
 

@@ -18,7 +18,7 @@ from sandbox.wire.trace import Message, Trace
 
 logger = logging.getLogger(__name__)
 
-BATCH_SECONDS = 0.05
+BATCH_SECONDS = 0.2
 RETRY_SECONDS = 2
 
 T = TypeVar("T")
@@ -59,20 +59,24 @@ def _continues(stored: StoredTrace, trace: Trace) -> bool:
     return last.seq <= len(trace) and trace[last.seq].at == last.at
 
 
+@transaction.atomic
 def _write(snapshots: list[Snapshot]) -> None:
-    with transaction.atomic():
-        for snapshot in snapshots:
-            own = StoredTrace.objects.of(snapshot.visitor).select_for_update()
-            stored = own.filter(key=snapshot.key).first()
-            if stored and not _continues(stored, snapshot.trace):
-                logger.warning("A trace has been carried on elsewhere, and is left as it is there.")
-                continue
-            if stored is None:
-                learner = Learner.objects.enrol(snapshot.visitor)
-                stored = StoredTrace.objects.create(learner=learner, key=snapshot.key)
-            stored.setup = snapshot.setup
-            stored.title = title_of(snapshot.trace)
-            stored.append(snapshot.trace.entries[stored.length :])
+    near = StoredTrace.objects.filter(
+        learner_id__in=[each.visitor.id for each in snapshots],
+        key__in=[each.key for each in snapshots],
+    )
+    known = {(each.learner_id, each.key): each for each in near.select_for_update().order_by("id")}
+    additions = {}
+    for snapshot in snapshots:
+        if not (stored := known.get((snapshot.visitor.id, snapshot.key))):
+            learner = Learner.objects.enrol(snapshot.visitor)
+            stored = StoredTrace.objects.create(learner=learner, key=snapshot.key)
+        if not _continues(stored, snapshot.trace):
+            logger.warning("A trace has been carried on elsewhere, and is left as it is there.")
+            continue
+        stored.setup, stored.title = snapshot.setup, title_of(snapshot.trace)
+        additions[stored] = snapshot.trace.entries[stored.length :]
+    StoredTrace.objects.extend(additions)
 
 
 def _write_each(snapshots: list[Snapshot]) -> None:

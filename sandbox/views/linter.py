@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from learners.identity import visitor_of
 from learners.models import Learner
+from sandbox import quota
 from sandbox.models import StoredTrace
 from sandbox.throttle import Throttle
 from sandbox.wire.lint import RULES, Rule, examples
@@ -31,6 +32,8 @@ def _given_log(request: HttpRequest) -> tuple[str, Trace]:
     text, file = request.POST.get("text", ""), request.FILES.get("file")
     if not _uploads.allow(visitor_of(request).id):
         raise UnreadableLog(f"That is over {UPLOADS_A_MINUTE} logs a minute; wait a moment.")
+    if refusal := quota.refusal(visitor_of(request)):
+        raise UnreadableLog(refusal)
     if file is not None and text.strip():
         raise UnreadableLog("There is both pasted text and a file. Give one or the other.")
     if file is None and not text.strip():
@@ -58,7 +61,7 @@ def lint(request: HttpRequest) -> HttpResponse:
     with transaction.atomic():
         learner = Learner.objects.enrol(visitor_of(request))
         stored = StoredTrace.objects.create(learner=learner, title=title, imported=True)
-        stored.append(entries)
+        StoredTrace.objects.extend({stored: entries})
     return redirect("sandbox:trace", stored.key)
 
 

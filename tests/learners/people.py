@@ -50,7 +50,7 @@ def secret_trace(learner, key):
     trace.add(Message(server="demo", outbound=True, transport="http", raw=body, http=head))
     trace.add(Event(server="demo", kind="failure", text="The server is at fault."))
     stored = StoredTrace.objects.create(learner=learner, key=key, setup={"secret": "hidden-fault"})
-    stored.append(trace.entries)
+    StoredTrace.objects.extend({stored: trace})
     return stored
 
 

@@ -135,6 +135,7 @@ def test_what_cannot_be_used_gets_one_sentence(tmp_path):
     assert "is not a port" in refusal("serve", "--port", 70000)
     assert "set DATABASE_URL and REDIS_URL" in refusal(*serve, "--workers", 2)
     assert "WIRELAB_PUBLIC_URL" in refusal(*serve, env={"WIRELAB_PUBLIC_URL": "lab.example"})
+    assert "must be a number" in refusal(*serve, env={"WIRELAB_TRACES_GB": "20GB"})
 
 
 def test_runserver_serves_the_socket_too(tmp_path):
