@@ -5,7 +5,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-PARTS = ("browser", "servers", "stdio", "pages", "commands", "hall", "classes")
+PARTS = (
+    *("browser", "transports", "servers", "stdio", "start", "pages", "features", "commands"),
+    *("classes", "hall", "breaking", "workers"),
+)
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"There is no part called {unknown.pop()}; choose from {', '.join(PARTS)}.")

@@ -1,18 +1,14 @@
 """Wirelab beside MCP Inspector, in Chromium, against the same `demo` server."""
 
-import os
 import statistics
-import subprocess
 import time
 
 from playwright.sync_api import sync_playwright
 
-from tests.bench.tools import free_port, listening, megabytes
+from tests.bench import inspector
+from tests.bench.tools import megabytes
 from tests.browser.chromium import launch
-from tests.site import ROOT, Site
-
-INSPECTOR = ROOT / ".cache/inspector"
-PACKAGES = ["node@22", "@modelcontextprotocol/inspector@2.19.0"]
+from tests.site import Site
 
 TRANSFERRED = "performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0)"
 #: Milliseconds from pressing a button until `arrived` holds, and until the frame after that.
@@ -76,30 +72,23 @@ def presses(page, label, test, count=15, tidy=None, pause=300):
     return [statistics.median(column) for column in zip(*taken, strict=True)]
 
 
-def inspector(browser, site, home):
-    if not (INSPECTOR / "node_modules/.bin/mcp-inspector").exists():
-        subprocess.run(["npm", "install", "--silent", "--prefix", INSPECTOR, *PACKAGES], check=True)
-    tools, port = INSPECTOR / "node_modules/.bin", free_port()
-    command = [tools / "mcp-inspector", "--web", "--server-url", f"{site.url}/mcp"]
-    command += ["--transport", "http", "--protocol-era", "modern"]
-    env = {"PATH": f"{tools}:{os.environ['PATH']}", "HOME": str(home), "HOST": "127.0.0.1"}
-    env |= {"CLIENT_PORT": str(port), "MCP_AUTO_OPEN_ENABLED": "false"}
-    with listening(command, port, env) as started:
-        page, usable, size = cold_load(browser, f"http://127.0.0.1:{port}/", "[role=switch]")
+def time_inspector(browser, site, home):
+    server = ["--server-url", f"{site.url}/mcp", "--transport", "http", "--protocol-era", "modern"]
+    with inspector.running(home, *server) as (url, _):
+        page, usable, size = cold_load(browser, url, "[role=switch]")
         page.get_by_role("switch").first.click(force=True)
         page.get_by_text("Tools", exact=True).first.click()
         page.get_by_text("get_weather").first.click()
         click = presses(page, "Execute", THEIR_RESULT, tidy="Close results")
         page.context.close()
-    return started, usable, size, click
+    return usable, size, click
 
 
 def measure(folder):
     with Site(folder / "data") as site, sync_playwright() as playwright:
         # Inspector's page asks for web fonts, which are neither fetched nor counted.
         browser = launch(playwright, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-        started, their_usable, their_size, theirs = inspector(browser, site, folder)
-        yield "Inspector: start", f"{started:.2f} s"
+        their_usable, their_size, theirs = time_inspector(browser, site, folder)
         yield "Inspector: cold page", f"{their_usable:.0f} ms, {their_size:,.0f} KB"
         yield "Inspector: click to result", f"{theirs[0]:.0f} ms; painted, {theirs[1]:.0f} ms"
 

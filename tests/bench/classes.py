@@ -1,26 +1,17 @@
 """An instructor's pages, for 500 learners who have nearly finished the bundled course."""
 
-import os
-import subprocess
-import sys
-
 import httpx
 
 from tests.bench.tools import seconds
 from tests.classroom import crowd
-from tests.site import ROOT, Site
+from tests.site import Site
 
 PAGES = {"grid": "", "first-try statistics": "questions/", "CSV": "progress.csv"}
 
 
 def measure(folder):
     with Site(folder / "data") as site:
-        subprocess.run(
-            [sys.executable, "-m", crowd.__name__, "500", "40"],
-            cwd=ROOT,
-            env=os.environ | {"WIRELAB_DATA_DIR": str(site.data_dir)},
-            check=True,
-        )
+        crowd.seat(site, 500, 40)
         with httpx.Client(cookies={"wirelab_learner": crowd.COOKIE}, timeout=60) as client:
             for name, path in PAGES.items():
 

@@ -31,7 +31,7 @@ def call(port):
         "Accept: application/json, text/event-stream\r\nMCP-Protocol-Version: 2026-07-28\r\n"
         f"Mcp-Method: tools/call\r\nMcp-Name: greet\r\nContent-Length: {len(body)}\r\n\r\n{body}"
     )
-    return port, request.encode(), b"Hello, Ada!"
+    return port, [request.encode()], b"Hello, Ada!"
 
 
 def measure(folder):

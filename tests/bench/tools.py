@@ -3,14 +3,21 @@
 import asyncio
 import os
 import re
+import shutil
 import signal
 import socket
 import statistics
 import subprocess
 import time
 from contextlib import contextmanager
+from itertools import cycle
 
+import httpx
 import psutil
+
+from tests.site import ROOT
+
+CONTENT = ROOT / "lessons/content"
 
 
 def seconds(work, times=1):
@@ -49,21 +56,50 @@ def listening(command, port, env=None):
         process.wait()
 
 
+def family(pid):
+    parent = psutil.Process(pid)
+    return [parent, *parent.children(recursive=True)]
+
+
 def megabytes(pid):
     """The memory of a process and its descendants, with shared pages counted once."""
-    parent = psutil.Process(pid)
-    family = [parent, *parent.children(recursive=True)]
-    return sum(process.memory_full_info().pss for process in family) / 1e6
+    return sum(process.memory_full_info().pss for process in family(pid)) / 1e6
 
 
-def rate(port, request, expected=b"", duration=3, connections=16):
-    """Responses a second to one raw request. httpx would use more processor than the server."""
+def processor_seconds(pid):
+    return sum(sum(process.cpu_times()[:2]) for process in family(pid))
+
+
+def tenfold(folder):
+    """The first copy keeps its names, so that its lessons keep their addresses."""
+    shutil.copytree(CONTENT, folder)
+    for copy in range(1, 10):
+        for track in filter(lambda path: path.is_dir(), CONTENT.iterdir()):
+            target = shutil.copytree(track, folder / f"{copy}{track.name}-{copy}")
+            for lesson in target.glob("[0-9]*.md"):
+                lesson.write_text(re.sub("(?m)^id: .*", rf"\g<0>-{copy}", lesson.read_text()))
+                lesson.rename(lesson.with_stem(f"{lesson.stem}-{copy}"))
+    return folder
+
+
+def read_course(site):
+    """Opens each lesson once, as its first reader would. Returns their addresses."""
+    with httpx.Client(base_url=site.url, timeout=60) as client:
+        lessons = sorted(set(re.findall(r'href="(/lessons/[\w-]+/)"', client.get("/").text)))
+        for lesson in lessons:
+            client.get(lesson).raise_for_status()
+    return lessons
+
+
+def rate(port, requests, expected=b"", duration=3, connections=16):
+    """Responses a second to raw requests, sent in turn. httpx would starve the server."""
+    turns = cycle(requests)
 
     async def repeat(until):
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
         count = 0
         while time.perf_counter() < until:
-            writer.write(request)
+            writer.write(next(turns))
             head = await reader.readuntil(b"\r\n\r\n")
             if length := re.search(rb"(?i)content-length: (\d+)", head):
                 body = await reader.readexactly(int(length[1]))

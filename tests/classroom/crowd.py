@@ -2,6 +2,7 @@
 
 import os
 import random
+import subprocess
 import sys
 from datetime import timedelta
 
@@ -11,6 +12,11 @@ KEY = "0123456789abcdef"
 
 GIVEN = ["Amara", "Björn", "Chloé", "Dmitri", "Esi", "Farid", "Grace", "Hiroshi", "Inês", "José"]
 FAMILY = ["Okafor", "Lindqvist", "Martin", "Novák", "Mensah", "Haddad", "Kim", "Tanaka", "Silva"]
+
+
+def cookie(number):
+    """That of a member."""
+    return f"{number:043}"
 
 
 def fill(size, furthest, *, answers):
@@ -54,7 +60,7 @@ def fill(size, furthest, *, answers):
 
     first = group.members.count()
     for number in range(first, first + size):
-        learner = Learner.objects.create()
+        learner = Learner.objects.enrol(Visitor(cookie(number)))
         name = f"{GIVEN[number % 10]} {FAMILY[number % 9]} {number // 90 or ''}".strip()
         group.members.create(learner=learner, name=name, folded=folded(name))
         reached = lessons[: max(1, furthest - dice.randrange(5))]
@@ -73,6 +79,13 @@ def fill(size, furthest, *, answers):
         waited = timedelta(minutes=dice.choice([0, 1, 1, 2, 4, 9]))
         Record.objects.filter(id=record.id).update(touched=now - waited)
     return group
+
+
+def seat(site, size, furthest):
+    """Fills the database of a running site."""
+    env = os.environ | site.env | {"WIRELAB_DATA_DIR": str(site.data_dir)}
+    command = [sys.executable, "-m", __name__, str(size), str(furthest)]
+    subprocess.run(command, cwd=site.cwd, env=env, check=True)
 
 
 if __name__ == "__main__":
