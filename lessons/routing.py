@@ -2,14 +2,20 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from typing import Any, cast
 
 from django.urls import path
 
 from lessons import authoring
 from lessons.course import library
+from lessons.course.model import Course
 from lessons.missions.consumer import MissionConsumer
+from lessons.search import index
+from lessons.search.query import Query
+
+#: Seconds left to the first pages and the bundled servers.
+PREPARE_AFTER = 3
 
 sockets: list[Any] = [
     path("ws/course/", cast(Any, authoring.Edits.as_asgi())),
@@ -17,13 +23,22 @@ sockets: list[Any] = [
 ]
 
 
+async def _prepare(course: Course) -> None:
+    """Search and missions need every lesson rendered, which their first user shouldn't wait for."""
+    await asyncio.sleep(PREPARE_AFTER)
+    for lesson in course.files:
+        await asyncio.to_thread(getattr, lesson, "body")
+    await asyncio.to_thread(index.shared().search, library.current(), Query.of(""))
+
+
 @asynccontextmanager
 async def running() -> AsyncIterator[None]:
-    await asyncio.to_thread(library.current)
-    watcher = asyncio.create_task(authoring.watch())
+    # Not in a thread: nothing is served yet, and the bundled servers would load at its expense.
+    course = library.current()
+    tasks = [asyncio.create_task(work) for work in (authoring.watch(), _prepare(course))]
     try:
         yield
     finally:
-        watcher.cancel()
-        with suppress(asyncio.CancelledError):
-            await watcher
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)

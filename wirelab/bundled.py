@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from django.conf import settings
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from lessons.recordings import servers_loading
 from reference_server.catalog import BUNDLED
 
 
@@ -35,6 +36,8 @@ class BundledServers:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         self._app = asyncio.get_running_loop().create_future()
+        servers_loading.set()
+        self._app.add_done_callback(lambda _: servers_loading.clear())
         stop = asyncio.Event()
         task = asyncio.create_task(self._run(stop))
         try:

@@ -1,10 +1,11 @@
-"""Sections in an FTS5 table in memory, which is filled by the first search and follows edits."""
+"""Sections in an FTS5 table in memory, which each search first brings up to date."""
 
 import math
 import sqlite3
 import threading
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cache
 from urllib.parse import quote
 
 from lessons.course.model import Course, Lesson
@@ -101,3 +102,7 @@ class Index:
         columns = (heading, "", text) if page.reference == "glossary" else (heading, text, "")
         added = self._database.execute("INSERT INTO sections VALUES (?, ?, ?)", columns)
         self._rows[added.lastrowid] = _Row(page.slug, not page.reference, section, " ".join(folded))
+
+
+#: The site's one index.
+shared = cache(Index)

@@ -72,7 +72,8 @@ def _page(request: HttpRequest, course: Course, lesson: Lesson, ran: Live | None
     """`ran` is an exchange to show in place of its kept recording."""
     standing = Progress.objects.standing(visitor_of(request))
     exchanges = lesson.exchanges
-    kept = recordings.latest(exchanges, base_url(request), PATIENCE) if exchanges else ()
+    patience = 0 if recordings.servers_loading.is_set() else PATIENCE
+    kept = recordings.latest(exchanges, base_url(request), patience)
     lives = (
         ran if ran and ran.exchange is exchange else Live.within(lesson, exchange, recording)
         for exchange, recording in zip(exchanges, kept, strict=True)

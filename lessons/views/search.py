@@ -1,17 +1,13 @@
 """Search: a page of its own, and the results that the dialog on every page asks for."""
 
-from functools import cache
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
 
 from lessons.course import library
-from lessons.search.index import MAX_HITS, Index
+from lessons.search.index import MAX_HITS, shared
 from lessons.search.query import MAX_LENGTH, Query
-
-_index = cache(Index)
 
 
 @require_safe
@@ -19,7 +15,7 @@ _index = cache(Index)
 def search(request: HttpRequest) -> HttpResponse:
     typed = request.GET.get("q", "").strip()
     too_long = len(typed) > MAX_LENGTH
-    hits = [] if too_long else _index().search(library.current(), Query.of(typed))
+    hits = [] if too_long else shared().search(library.current(), Query.of(typed))
     context = {
         "typed": typed,
         "limit": MAX_LENGTH if too_long else None,
