@@ -20,8 +20,7 @@ def serves(path: str) -> bool:
 def _load() -> None:
     for module in ("reference_server.app", *(row.module for row in BUNDLED.values())):
         importlib.import_module(module)
-    # What is loaded by now stays for good, and each full collection would pause to look through it.
-    gc.freeze()
+    gc.freeze()  # As the server did for what was loaded before it started.
 
 
 class BundledServers:

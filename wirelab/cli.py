@@ -29,14 +29,18 @@ def _export_settings(arguments: list[str]) -> None:
     os.environ.update({name: value for name, value in vars(given).items() if value is not None})
 
 
+def collect_garbage_less_often() -> None:
+    """Python would look for it every 700 objects, which is several times a request."""
+    gc.set_threshold(20_000)
+
+
 def main() -> None:
     # Not setdefault: another Django project's variable may be set in the same shell.
     os.environ["DJANGO_SETTINGS_MODULE"] = "wirelab.settings"
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A file's name or a server's text may not fit the encoding of a pipe on Windows.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Python would look for garbage every 700 objects, which is several times a request.
-    gc.set_threshold(20_000)
+    collect_garbage_less_often()
     if sys.argv[1:2] == ["serve"]:
         _export_settings(sys.argv[2:])
     if sys.argv[1:] and sys.argv[1] in STANDALONE_COMMANDS:

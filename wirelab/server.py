@@ -2,7 +2,9 @@
 
 import asyncio
 import errno
+import gc
 import socket
+import sys
 from collections.abc import Callable
 
 import uvicorn
@@ -15,6 +17,18 @@ MAX_SOCKET_MESSAGE = 4 * 1024 * 1024
 GRACE_SECONDS = 0.5
 #: How long a client may leave what is sent to it unread, before its connection is dropped.
 UNREAD_SECONDS = 60
+#: The most that macOS grants. A terminal's own limit, of 256 or 1,024, would not hold a hall.
+OPEN_FILES = 10_240
+
+
+def _allow_open_files() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < OPEN_FILES:
+            wanted = min(OPEN_FILES, hard) if hard >= 0 else OPEN_FILES  # Below 0 is no limit.
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -57,8 +71,11 @@ class Server(uvicorn.Server):
         self._on_start = on_start
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        _allow_open_files()
         await super().startup(sockets)
         if self.started:
+            # What is loaded by now stays for good, and each full collection would look through it.
+            gc.freeze()
             self._on_start()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

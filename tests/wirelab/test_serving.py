@@ -1,18 +1,22 @@
 """Starting, refusing to start, and the guard in front of everything."""
 
+import errno
 import os
 import signal
 import socket
 import stat
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import httpx
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from tests.sandbox.panel.client import panel
 from tests.site import ROOT, Site
+from wirelab import server
 
 CALL = {
     "headers": {
@@ -136,6 +140,28 @@ def test_what_cannot_be_used_gets_one_sentence(tmp_path):
     assert "set DATABASE_URL and REDIS_URL" in refusal(*serve, "--workers", 2)
     assert "WIRELAB_PUBLIC_URL" in refusal(*serve, env={"WIRELAB_PUBLIC_URL": "lab.example"})
     assert "must be a number" in refusal(*serve, env={"WIRELAB_TRACES_GB": "20GB"})
+
+
+def test_more_sandboxes_open_than_a_terminals_limit_on_files_would_allow(tmp_path):
+    command = ["sh", "-c", 'ulimit -Sn 64 && exec "$@"', "sh", sys.executable, "-m", "wirelab"]
+    with Site(tmp_path / "data", command=command) as site, ExitStack() as hall:
+        *_, last = (hall.enter_context(panel(site)) for _ in range(80))
+        assert "get_weather" in last({"do": "survey", "kind": "tools"}, "Pick one")
+
+
+@pytest.mark.skipif(not hasattr(socket, "TCP_USER_TIMEOUT"), reason="Only Linux has it.")
+def test_a_client_that_reads_nothing_is_dropped(monkeypatch):
+    monkeypatch.setattr(server, "UNREAD_SECONDS", 1)
+    with (
+        server.listen("127.0.0.1", 0) as listener,
+        socket.create_connection(listener.getsockname()),
+    ):
+        accepted, _ = listener.accept()
+        with accepted, pytest.raises(OSError) as dropped:
+            accepted.settimeout(30)
+            while True:
+                accepted.sendall(bytes(1 << 20))
+    assert dropped.value.errno == errno.ETIMEDOUT
 
 
 def test_runserver_serves_the_socket_too(tmp_path):

@@ -15,6 +15,8 @@ import django
 from django.core.management import CommandError
 from django.utils.module_loading import import_string
 
+from wirelab import cli
+
 WEB, SERVICE = "wirelab.serving.run", "wirelab.cluster.service.run"
 STOP_SECONDS = 15
 RESTART_SECONDS = 1
@@ -30,6 +32,7 @@ def _work(job: str, listener: socket.socket, parent: Connection) -> None:
 
     os.setpgrp()  # Ctrl+C is for the parent, which stops the service last.
     threading.Thread(target=outlive_nobody, daemon=True).start()
+    cli.collect_garbage_less_often()
     django.setup(set_prefix=False)
     import_string(job)(listener, lambda: parent.send("started"))
 
