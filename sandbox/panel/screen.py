@@ -53,6 +53,7 @@ class Screen:
         self._latest: Operation | None = bench.latest
         self._sent: dict[str, Hashable] = {}
         self._pending: dict[str, str] = {}
+        self._refusing, self._veiled = False, bench.veiled
 
     def put(self, region: str, html: str) -> None:
         """Fill a region that belongs to this tab alone, such as the composer."""
@@ -61,10 +62,11 @@ class Screen:
 
     def refuse(self, sentence: str) -> None:
         self.put("refusal", render("refusal", sentence=sentence))
-        self._sent["refusal"] = True
+        self._refusing = True
 
     def clear_refusal(self) -> None:
-        if self._sent.pop("refusal", None):
+        if self._refusing:
+            self._refusing = False
             self.put("refusal", "")
 
     def catch_up(self, drawn: int, asks: list[str]) -> None:
@@ -98,8 +100,8 @@ class Screen:
 
     def _diagram(self) -> Iterator[str]:
         bench = self.bench
-        if self._sent.setdefault("veiled", bench.veiled) != bench.veiled:
-            self._sent["veiled"], self.drawn, self._pending["rows"] = bench.veiled, 0, ""
+        if self._veiled != bench.veiled:
+            self._veiled, self.drawn, self._pending["rows"] = bench.veiled, 0, ""
         bench.draw(ROWS_AT_ONCE)
         if "rows" in self._pending:
             yield _swap("rows", self._pending.pop("rows"))
