@@ -32,7 +32,6 @@ class Browser(httpx.Client):
 
 def studying(browser):
     get, htmx, words = browser.get, {"HX-Request": "true"}, cycle(WORDS)
-    yield "The first search, or list of missions, after a start", seconds(lambda: get("/search/"))
     yield "Search", seconds(lambda: get("/search/", params={"q": next(words)}, headers=htmx), 21)
     for name, path in (("home", "/"), ("missions", "/missions/"), ("record", "/record/")):
         yield f"The {name} page", seconds(lambda path=path: get(path), 7)

@@ -11,7 +11,7 @@ LINKS = {
     "Streamable HTTP": {"server": "demo"},
     "stdio": {"server": "demo", "transport": "stdio"},
     "legacy Streamable HTTP": {"server": "legacy"},
-    "HTTP+SSE": {"server": "legacy-sse", "transport": "http+sse"},
+    "HTTP+SSE": {"server": "legacy-sse"},
 }
 SIZES = (10, 10_000, 100_000)
 
