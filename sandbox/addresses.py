@@ -6,11 +6,15 @@ from typing import Any
 from django.conf import settings
 
 
+def in_url(host: str) -> str:
+    """A host as a URL spells it: an IPv6 address goes in brackets."""
+    return f"[{host}]" if ":" in host else host
+
+
 def own_url(scope: Mapping[str, Any]) -> str:
     """The socket at which a connection really arrived. No header has a say in it."""
     host, port = scope["server"]
-    host = host.removeprefix("::ffff:")
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    return f"http://{in_url(host.removeprefix('::ffff:'))}:{port}"
 
 
 def public_url(host_header: str) -> str:

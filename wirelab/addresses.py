@@ -2,9 +2,9 @@
 
 import ifaddr
 
+from sandbox.addresses import in_url
 
-def in_url(host: str) -> str:
-    return f"[{host}]" if ":" in host else host
+__all__ = ["in_url", "reachable_at"]
 
 
 def reachable_at(listening_on: str) -> list[str]:
