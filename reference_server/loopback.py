@@ -1,5 +1,6 @@
 """The servers on a loopback port of their own."""
 
+import asyncio
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -7,7 +8,11 @@ from contextlib import asynccontextmanager
 import anyio
 import uvicorn
 
+from reference_server import closing
 from reference_server.app import create_app
+
+#: How long requests in flight may take to finish.
+GRACE_SECONDS = 0.25
 
 
 @asynccontextmanager
@@ -31,9 +36,16 @@ async def running(port: int = 0, *, only: str | None = None) -> AsyncIterator[st
                 failure = error  # Raised below, or each server's task group would wrap it.
             finally:
                 with anyio.CancelScope(shield=True):
-                    # A listening stream never ends by itself.
-                    for connection in list(server.server_state.connections):
-                        connection.transport.abort()
-                    await server.shutdown()
+                    await _stop(server)
         if failure:
             raise failure
+
+
+async def _stop(server: uvicorn.Server) -> None:
+    closing.end_subscriptions()
+    if requests := server.server_state.tasks:
+        await asyncio.wait(requests, timeout=GRACE_SECONDS)
+    # An older era's stream never ends by itself.
+    for connection in list(server.server_state.connections):
+        connection.transport.abort()
+    await server.shutdown()

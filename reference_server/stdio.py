@@ -1,6 +1,6 @@
 """One server on file descriptors 0 and 1, a message a line.
 
-The SDK's own stdio transport is silent about lines that it cannot read, and lets one request
+The SDK's own stdio transport is silent about a line that is not JSON, and lets one request
 without `_meta` lock the process into the legacy era. Learners send both on purpose.
 """
 
@@ -17,8 +17,9 @@ from mcp.server.runner import serve_dual_era_loop, serve_loop
 from mcp.shared.message import SessionMessage
 from mcp_types import jsonrpc_message_adapter
 
-from reference_server import catalog
+from reference_server import catalog, closing
 from reference_server.kit import messages, pages
+from reference_server.kit.bodies import MAX_BYTES
 from reference_server.kit.messages import Json, Refusal
 from reference_server.kit.sabotage import Tamper
 from reference_server.kit.server import ExampleServer
@@ -58,9 +59,9 @@ def _write(line: str) -> None:
 
 def _read_line(stdin: BinaryIO) -> bytes:
     """The next line. Of one that is too long, only enough is kept to show that."""
-    line = rest = stdin.readline(messages.MAX_BYTES + 1)
+    line = rest = stdin.readline(MAX_BYTES + 1)
     while rest and not rest.endswith(b"\n"):
-        rest = stdin.readline(messages.MAX_BYTES)
+        rest = stdin.readline(MAX_BYTES)
     return line
 
 
@@ -83,7 +84,8 @@ class _Process:
             group.start_soon(self._send, from_server)
             await self._receive(stdin, to_server)
             with anyio.move_on_after(GRACE_SECONDS):
-                while self._unanswered:  # noqa: ASYNC110
+                while self._unanswered:
+                    closing.end_subscriptions()  # Each time, for the last line may be opening one.
                     await anyio.sleep(0.005)
             group.cancel_scope.cancel()
 
@@ -127,7 +129,6 @@ class _Process:
 
     async def _origin(self, group: TaskGroup) -> str:
         """A browser cannot read a pipe, so a server opens a port when it first links to a page."""
-
         from reference_server import loopback  # Late: it loads uvicorn and every other server.
 
         async def serve_pages(task_status: TaskStatus[str]) -> None:

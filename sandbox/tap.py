@@ -13,6 +13,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse
 
 from reference_server import catalog
+from reference_server.kit.bodies import MAX_BYTES, read_body, replay
 from sandbox.wire import codec
 from sandbox.wire.logs.sse import read_events
 from sandbox.wire.masking import masked
@@ -20,7 +21,6 @@ from sandbox.wire.trace import Entry, Event, Headers, HttpHead, Message
 
 PREFIX = "/watch/"
 LIFETIME_SECONDS = 3600
-MAX_BODY = 1024 * 1024
 
 _PATH = re.compile(rf"{PREFIX}([\w-]{{1,64}})/mcp/?", re.ASCII)
 _WHOLE_EVENTS = re.compile(rb".*(?:\r\n\r\n|\n\n)", re.DOTALL)
@@ -98,15 +98,6 @@ class _Copier:
         await self.forward(message)
 
 
-async def _read_body(request: Request) -> bytes | None:
-    body = b""
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY:
-            return None
-    return body
-
-
 def tapped(servers: asgi.ASGIApp) -> asgi.ASGIApp:
     async def tap(scope: asgi.Scope, receive: asgi.Receive, send: asgi.Send) -> None:
         path = _PATH.fullmatch(scope["path"])
@@ -114,32 +105,26 @@ def tapped(servers: asgi.ASGIApp) -> asgi.ASGIApp:
         if not (path and target):
             text = "This address has expired or been closed; get a new one from the sandbox.\n"
             return await PlainTextResponse(text, 404)(scope, receive, send)
-        request = Request(scope, receive)
         try:
-            body = await _read_body(request)
+            body = await read_body(receive)
         except ClientDisconnect:
             return None
-        if body is None:
-            text = f"A watched address takes bodies of up to {MAX_BODY >> 20} MB.\n"
+        if len(body) > MAX_BYTES:
+            text = f"A watched address takes bodies of up to {MAX_BYTES >> 20} MB.\n"
             return await PlainTextResponse(text, 413)(scope, receive, send)
 
-        copier = _Copier(path[1], send)
+        request, copier = Request(scope), _Copier(path[1], send)
         # The address is a secret, and traces get shared.
         url = str(request.url).replace(path[1], "your-key")
         head = HttpHead(_without_credentials(_decoded(scope["headers"])), request.method, url)
         await copier.publish(Message(outbound=True, transport="http", raw=body, http=head))
-
-        unsent = [{"type": "http.request", "body": body}]
-
-        async def replay() -> asgi.Message:
-            return unsent.pop() if unsent else await receive()
 
         # Whatever token the client has, it acts as the learner who is watching.
         server, user = target
         headers = [pair for pair in scope["headers"] if pair[0] != b"authorization"]
         headers.append((b"authorization", f"Bearer {user}".encode()))
         inner = {**scope, "path": catalog.BUNDLED[server].path, "headers": headers}
-        await servers(inner, replay, copier.send)
+        await servers(inner, replay(body, receive), copier.send)
         if not copier.finished:
             await copier.publish(Event(kind="cancel", text="The client closed the stream"))
         elif not copier.replied:

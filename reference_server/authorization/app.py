@@ -22,7 +22,7 @@ from reference_server.authorization import consent, lab
 from reference_server.authorization.guard import METADATA_PATH, Guard
 from reference_server.authorization.ledger import Ledger
 from reference_server.authorization.provider import Provider, Site
-from reference_server.kit.asgi import read_body, replay
+from reference_server.kit.bodies import read_body, replay
 from reference_server.kit.pages import page_url
 
 #: A query or a body. The ledger keeps parts of them, so this bounds its size.

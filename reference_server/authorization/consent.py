@@ -1,29 +1,22 @@
 """The page on which a user signs in, and allows or denies a client."""
 
-import html
 import re
 import secrets
 from pathlib import Path
-from string import Template
 
 from mcp.server.auth.provider import construct_redirect_uri
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
+from starlette.responses import FileResponse, RedirectResponse, Response
 
 from reference_server.authorization import lab
 from reference_server.authorization.clients import is_loopback
 from reference_server.authorization.ledger import GRANT_SECONDS, Grant, Ticket
 from reference_server.authorization.provider import Provider
+from reference_server.kit import pages
 
 COOKIE = "vault_browser"
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_HEADERS = {
-    # No form-action, which browsers would apply to the redirect back to the client too.
-    "Content-Security-Policy": "default-src 'none'; style-src 'self'; frame-ancestors 'none'",
-    "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-store",
-}
 _VOUCHING = {
     lab.PREREGISTERED_ID: "Registered here beforehand",
     lab.DOCUMENT_URL: "Named by its metadata document",
@@ -37,9 +30,8 @@ def browser_of(request: Request) -> str:
 
 
 def _page(name: str, status: int = 200, **values: str) -> Response:
-    template = Template((_TEMPLATES / name).read_text(encoding="utf-8"))
-    page = template.substitute({key: html.escape(value) for key, value in values.items()})
-    return HTMLResponse(page, status, _HEADERS)
+    # No form-action, which browsers would apply to the redirect back to the client too.
+    return pages.render(_TEMPLATES / name, status, pages.POLICY, **values)
 
 
 def trouble(sentence: str) -> Response:

@@ -11,7 +11,7 @@ from reference_server.authorization import lab
 from reference_server.authorization.ledger import BadToken, Ledger
 from reference_server.authorization.provider import Site
 from reference_server.kit import messages
-from reference_server.kit.asgi import read_body, replay
+from reference_server.kit.bodies import read_body, replay
 from reference_server.kit.users import User, caller
 
 METADATA_PATH = f"/.well-known/oauth-protected-resource{lab.RESOURCE_PATH}"

@@ -1,31 +1,27 @@
 """A pretend payment page, for URL elicitation to send the user to."""
 
-import html
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
-from string import Template
 from urllib.parse import parse_qs
 
 from cachetools import TTLCache
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.responses import FileResponse, Response
 
-from reference_server.kit.asgi import read_body
-from reference_server.kit.pages import page_url
+from reference_server.kit import pages
+from reference_server.kit.bodies import read_body
 from reference_server.kit.server import ExampleServer
 from reference_server.kit.users import IDLE_SECONDS, caller
 
 MAX_PAYMENTS = 10_000
+ON_STDIO = (
+    "On stdio, the page opens only on the machine that runs this server. From any other, "
+    "switch to HTTP, then hold and book a seat there."
+)
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; style-src 'self'; form-action 'self'; frame-ancestors 'none'"
-    ),
-    "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-store",
-}
+_POLICY = f"{pages.POLICY}; form-action 'self'"
 
 
 @dataclass(frozen=True)
@@ -44,11 +40,8 @@ class _Payment:
 
 
 def _page(heading: str, text: str, *, form: bool = False, status: int = 200) -> Response:
-    template = Template((_TEMPLATES / "checkout.html").read_text(encoding="utf-8"))
-    page = template.substitute(
-        heading=html.escape(heading), text=html.escape(text), hidden="" if form else "hidden"
-    )
-    return HTMLResponse(page, status, _HEADERS)
+    values = {"heading": heading, "text": text, "hidden": "" if form else "hidden"}
+    return pages.render(_TEMPLATES / "checkout.html", status, _POLICY, **values)
 
 
 class Checkout:
@@ -64,7 +57,7 @@ class Checkout:
         if bill not in self._by_bill:
             payment = _Payment(secrets.token_urlsafe(16), bill, caller.get().name)
             self._by_bill[bill] = self._by_id[payment.id] = payment
-        return await page_url(f"{self._path}/{self._by_bill[bill].id}")
+        return await pages.page_url(f"{self._path}/{self._by_bill[bill].id}")
 
     def is_paid(self, bill: Bill) -> bool:
         payment = self._by_bill.get(bill)

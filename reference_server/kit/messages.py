@@ -17,7 +17,8 @@ from mcp_types import (
 from mcp_types.version import LATEST_MODERN_VERSION
 from pydantic import ValidationError
 
-MAX_BYTES = 1024 * 1024
+from reference_server.kit.bodies import MAX_BYTES
+
 MAX_DEPTH = 64
 MAX_VALUES = 10_000
 

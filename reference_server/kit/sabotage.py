@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from reference_server import catalog
 from reference_server.catalog import Fault
 from reference_server.kit import messages
-from reference_server.kit.asgi import read_body, replay
+from reference_server.kit.bodies import read_body, replay
 from reference_server.kit.messages import Json, Refusal
 from reference_server.kit.server import ExampleServer
 from reference_server.kit.streamable import streamable_http

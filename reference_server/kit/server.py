@@ -16,12 +16,22 @@ from mcp.server.context import CallNext, HandlerResult, ServerMiddleware, Server
 from mcp.server.lowlevel import Server
 from mcp.server.mcpserver import AESGCMRequestStateCodec, Context, MCPServer, RequestStateSecurity
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
-from mcp_types import INVALID_PARAMS, CallToolResult, InputRequiredResult, ToolAnnotations
+from mcp.server.subscriptions import ListenHandler
+from mcp_types import (
+    INVALID_PARAMS,
+    CallToolResult,
+    InputRequiredResult,
+    SubscriptionsListenRequestParams,
+    ToolAnnotations,
+)
 from opentelemetry import trace
 from pydantic import ValidationError
 
+from reference_server import closing
 from reference_server.kit.paging import Pages
 from reference_server.kit.users import RATE_WINDOW_SECONDS, PerUserBus, RateLimit, caller
+
+MAX_LISTENERS = 1024
 
 READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
@@ -71,18 +81,25 @@ class ExampleServer(MCPServer[Any]):
         **options: Any,
     ) -> None:
         hints: dict[Any, CacheHint] = {**_CACHE_HINTS, **(cache_hints or {})}
+        bus = PerUserBus()
         super().__init__(
             name,
             version="1.0.0",
             log_level=None,
             cache_hints=hints,
-            subscriptions=PerUserBus(),
+            subscriptions=bus,
             request_state_security=RequestStateSecurity(
                 codec=_ProcessCodec(), bind_principal=lambda _: caller.get().key
             ),
             middleware=[*middleware, Pages(page_sizes or {}), self._refine],
             **options,
         )
+        # In place of the SDK's own, which it gives nobody a way to close.
+        listen = ListenHandler(bus, max_subscriptions=MAX_LISTENERS)
+        self.lowlevel.add_request_handler(
+            "subscriptions/listen", SubscriptionsListenRequestParams, listen
+        )
+        closing.closers.append(listen.close)
         if isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):
             # Nothing collects spans, and making them costs a tenth of each call.
             self.middleware[:] = [

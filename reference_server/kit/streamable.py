@@ -18,7 +18,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from reference_server.catalog import Era
 from reference_server.kit import messages
-from reference_server.kit.asgi import owned, read_body, replay
+from reference_server.kit.asgi import owned
+from reference_server.kit.bodies import read_body, replay
 from reference_server.kit.messages import Json, Refusal
 from reference_server.kit.server import ExampleServer
 

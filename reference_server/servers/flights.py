@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 
 from reference_server.kit import tasks
 from reference_server.kit.asking import accepted, answer, ask, form, link
-from reference_server.kit.checkout import Bill, Checkout
+from reference_server.kit.checkout import ON_STDIO, Bill, Checkout
 from reference_server.kit.server import ADDS, READ_ONLY, ExampleServer
 from reference_server.kit.users import MAX_ITEMS, PerUser
 
@@ -142,8 +142,10 @@ async def pay_booking(
         reservation.status = "paid"
         return reservation
     accepted(ctx, "payment")  # Accepting only agrees to open the page. It proves no payment.
-    page = link(f"Pay €{bill.euros} on the airline's page.", await checkout.url(bill))
-    return ask(ctx, {"payment": page})
+    message = f"Pay €{bill.euros} on the airline's page."
+    if ctx.headers is None:
+        message += f" {ON_STDIO}"
+    return ask(ctx, {"payment": link(message, await checkout.url(bill))})
 
 
 @server.tool(

@@ -14,7 +14,8 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from reference_server.kit import messages
-from reference_server.kit.asgi import owned, read_body, replay
+from reference_server.kit.asgi import owned
+from reference_server.kit.bodies import read_body, replay
 from reference_server.kit.server import READ_ONLY, ExampleServer
 from reference_server.kit.streamable import MAX_SESSIONS
 from reference_server.servers import demo

@@ -1,14 +1,16 @@
 """What the front does with requests that are wrong, and with each era."""
 
 import json
+from contextlib import AsyncExitStack
 
 import httpx
 import pytest
 
-from reference_server import catalog
+from reference_server import catalog, loopback
 from reference_server.app import create_app
-from reference_server.kit.messages import MAX_BYTES, MAX_DEPTH, MAX_VALUES
-from tests.reference_server.wire import ACCEPT, FORM, INITIALIZE, VERSION, Caller, request
+from reference_server.kit.bodies import MAX_BYTES
+from reference_server.kit.messages import MAX_DEPTH, MAX_VALUES
+from tests.reference_server.wire import ACCEPT, FORM, INITIALIZE, VERSION, Caller, closes, request
 
 pytestmark = pytest.mark.anyio
 
@@ -171,3 +173,16 @@ async def test_a_wrong_path_lists_the_right_ones(http):
     response = await http.post("/servers/flight/mcp", json=LIST)
     assert response.status_code == 404
     assert "/servers/flights/mcp" in response.text
+
+
+async def test_a_subscription_ends_with_its_result_when_the_server_stops():
+    async with AsyncExitStack() as client:
+        async with loopback.running(only="calendar") as url:
+            http = await client.enter_async_context(
+                httpx.AsyncClient(base_url=url, trust_env=False)
+            )
+            listen = Caller(http, "calendar").stream("subscriptions/listen", notifications={})
+            events = await client.enter_async_context(listen)
+            meta = (await anext(events))["params"]["_meta"]
+        [last] = [event async for event in events]
+    assert closes(last, meta["io.modelcontextprotocol/subscriptionId"])

@@ -6,13 +6,16 @@ import subprocess
 import sys
 
 import anyio
+import httpx
 import pytest
 from django.core.management import CommandError, call_command
 
-from reference_server.kit.messages import MAX_BYTES
-from tests.reference_server.wire import INITIALIZE, TASKS, child, request, text
+from reference_server.kit.bodies import MAX_BYTES
+from tests.reference_server.wire import INITIALIZE, TASKS, child, closes, request, text
 
 pytestmark = pytest.mark.anyio
+
+BOTH = {"elicitation": {"form": {}, "url": {}}}
 
 
 async def test_mistakes_are_answered_and_do_not_choose_the_era():
@@ -49,9 +52,34 @@ async def test_a_modern_only_server_refuses_the_handshake_and_leaves_its_work_at
         watch = {"name": "watch_fare", "arguments": {"flight_id": "WL101", "seconds": 120}}
         task = await server.ask(request("tools/call", can=TASKS, **watch))
         assert task["result"]["resultType"] == "task"
-        await server.ask(request("subscriptions/listen", notifications={"toolsListChanged": True}))
         await server.process.stdin.aclose()
         assert await server.process.wait() == 0
+
+
+async def test_a_subscription_ends_with_its_result_when_the_input_does():
+    async with child("calendar") as server:
+        await server.ask(listen := request("subscriptions/listen", notifications={}))
+        await server.process.stdin.aclose()
+        assert closes(json.loads(await server.line()), listen["id"])
+
+
+async def test_the_payment_page_says_where_it_opens_and_pays_there():
+    async with child("flights", WIRELAB_USER="alice") as server:
+
+        async def call(name, arguments, **more):
+            message = request("tools/call", can=BOTH, name=name, arguments=arguments, **more)
+            return (await server.ask(message))["result"]
+
+        held = (await call("hold_flight", {"flight_id": "WL101"}))["structuredContent"]
+        seat = {"reservation_id": held["reservation_id"]}
+        state = (await call("book_flight", seat))["requestState"]
+        answers = {"passenger": {"action": "accept", "content": {"name": "Alice"}}}
+        await call("book_flight", seat, requestState=state, inputResponses=answers)
+        asked = (await call("pay_booking", seat))["inputRequests"]["payment"]["params"]
+        assert "switch to HTTP, then hold and book" in asked["message"]
+        async with httpx.AsyncClient(trust_env=False) as browser:
+            await browser.post(asked["url"], data={"user": "alice"})
+        assert (await call("pay_booking", seat))["structuredContent"]["status"] == "paid"
 
 
 def test_refserver_answers_a_piped_request_and_prints_nothing_else(tmp_path):

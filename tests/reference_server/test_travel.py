@@ -170,6 +170,7 @@ async def test_only_paying_on_the_page_pays(flights, http):
     agreed = {"can": URL, "inputResponses": {"payment": {"action": "accept"}}}
     asked = await flights.call("pay_booking", handle, can=URL)
     url = asked["inputRequests"]["payment"]["params"]["url"]
+    assert "stdio" not in asked["inputRequests"]["payment"]["params"]["message"]
     assert not any(part in url for part in [*flights.token.split("."), *handle.values()])
 
     page = await http.get(url)

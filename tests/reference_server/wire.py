@@ -44,6 +44,16 @@ def text(result):
     return result["content"][0]["text"]
 
 
+def closes(reply, subscription):
+    """Whether this is the result that ends a subscription gracefully."""
+    named = reply["result"]["_meta"]["io.modelcontextprotocol/subscriptionId"]
+    return (reply["id"], named, reply["result"]["resultType"]) == (
+        subscription,
+        subscription,
+        "complete",
+    )
+
+
 class Caller:
     """One user of one server over HTTP."""
 
