@@ -1,11 +1,12 @@
-"""HTTP as bytes: pooled connections, bounded bodies and events, and errors put into words."""
+"""HTTP as bytes: reused connections, bounded bodies and events, and errors put into words."""
 
 import asyncio
 import ssl
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager
-from functools import cache
+from functools import cache, lru_cache
 
 import httpx
 from httpx_sse import EventSource
@@ -15,35 +16,41 @@ from sandbox.host.exchange import Background, too_large
 from sandbox.host.requests import Failure
 from sandbox.wire.trace import Headers
 
+#: httpx has one exception for a peer that went away and for one that broke HTTP's rules.
+_WENT_AWAY = ("Server disconnected", "peer closed connection", "peer unexpectedly closed")
+
 
 @cache
 def _ssl_context() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
+    try:
+        return httpx.create_ssl_context()
+    except OSError:
+        sentence = "SSL_CERT_FILE names no file of certificates. Correct it or unset it."
+        raise Failure("connect", sentence) from None
+
+
+def framed(method: str, url: httpx.URL, headers: Headers, body: bytes) -> Headers:
+    """The headers, between the two that are the host's own to write."""
+    has_body = body or method in ("POST", "PUT", "PATCH")
+    length = (("Content-Length", str(len(body))),) if has_body else ()
+    return (("Host", url.netloc.decode()), *headers, *length)
 
 
 class Connections:
-    """One host's pool, closed whenever it falls idle.
+    """Lends each request a transport of its own, and keeps it a moment for the next.
 
-    httpcore walks its whole pool on every request, so one pool for all learners would slow each
-    of them down. A bare transport, unlike a client, adds no header and knows no cookie or redirect.
+    httpcore walks its whole pool on every request, so in a single pool each open stream would slow
+    the rest. A bare transport, unlike a client, adds no header and knows no cookie or redirect.
     """
 
     def __init__(self) -> None:
-        self._transport: httpx.AsyncHTTPTransport | None = None
-        self._active = 0
-        self._timer: asyncio.TimerHandle | None = None
+        self._idle: dict[httpx.AsyncHTTPTransport, asyncio.TimerHandle] = {}
         self._closing = Background()
 
     @asynccontextmanager
     async def stream(
         self, method: str, url: httpx.URL, headers: Headers, body: bytes
     ) -> AsyncIterator[httpx.Response]:
-        if self._timer:
-            self._timer.cancel()
-        self._transport = self._transport or httpx.AsyncHTTPTransport(
-            verify=_ssl_context(),
-            limits=httpx.Limits(keepalive_expiry=limits.KEEP_ALIVE_SECONDS),
-        )
         request = httpx.Request(
             method,
             url,
@@ -51,36 +58,62 @@ class Connections:
             stream=httpx.ByteStream(body),
             extensions={"timeout": {"connect": limits.CONNECT_SECONDS}},
         )
-        self._active += 1
+        transport = self._borrow()
         try:
-            async with aclosing(await self._transport.handle_async_request(request)) as response:
+            async with aclosing(await transport.handle_async_request(request)) as response:
                 yield response
-        except (httpx.TransportError, OSError) as error:
-            raise _explain(error, url) from None
-        finally:
-            self._active -= 1
-            if not self._active:
-                loop = asyncio.get_running_loop()
-                self._timer = loop.call_later(limits.KEEP_ALIVE_SECONDS, self._release)
+        except BaseException as error:
+            # httpcore shields its own clearing up from anyio's cancellation, but not asyncio's.
+            self._retire(transport)
+            if isinstance(error, httpx.TransportError | OSError):
+                raise _explain(error, url) from None
+            raise
+        loop = asyncio.get_running_loop()
+        self._idle[transport] = loop.call_later(limits.KEEP_ALIVE_SECONDS, self._retire, transport)
 
-    def _release(self) -> None:
-        transport, self._transport = self._transport, None
-        if transport:
-            self._closing.start(transport.aclose())
+    def _borrow(self) -> httpx.AsyncHTTPTransport:
+        if not self._idle:
+            keeping = httpx.Limits(keepalive_expiry=limits.KEEP_ALIVE_SECONDS)
+            return httpx.AsyncHTTPTransport(verify=_ssl_context(), limits=keeping)
+        transport, timer = self._idle.popitem()  # The latest, so that spare ones run out of time.
+        timer.cancel()
+        return transport
+
+    def _retire(self, transport: httpx.AsyncHTTPTransport) -> None:
+        if timer := self._idle.pop(transport, None):
+            timer.cancel()
+        self._closing.start(transport.aclose())
 
     async def aclose(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        self._release()
+        """Close what is idle. A later request connects afresh."""
+        for transport in list(self._idle):
+            self._retire(transport)
         await self._closing.finish()
 
 
+@lru_cache(maxsize=1)
+def to_bundled(loop: asyncio.AbstractEventLoop) -> Connections:
+    """Shared by every host, since one learner pauses for longer than a connection is kept.
+
+    Only for our own servers: another's stray bytes could become the next learner's response.
+    """
+    return Connections()
+
+
 def _explain(error: Exception, url: httpx.URL) -> Failure:
-    place = url.netloc.decode()
-    if isinstance(error, ssl.SSLError) or "SSL" in str(error):
+    place, words = url.netloc.decode(), str(error)
+    if isinstance(error, httpx.RemoteProtocolError) and not words.startswith(_WENT_AWAY):
+        return Failure(
+            "nonsense",
+            f"What {place} sent is not HTTP that the host can read ({words[:100]}). "
+            "Check the port and the scheme.",
+        )
+    # A server that hangs up on the TLS handshake leaves an error with no words.
+    handshake = isinstance(error, httpx.ConnectError) and (not words or "SSL" in words)
+    if url.scheme == "https" and (handshake or isinstance(error, ssl.SSLError)):
         return Failure(
             "connect",
-            f"No secure connection to {place} could be made ({error}). "
+            f"No secure connection to {place} could be made ({words or 'it hung up'}). "
             "Check its certificate, or use http:// if it has none.",
         )
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
@@ -89,8 +122,6 @@ def _explain(error: Exception, url: httpx.URL) -> Failure:
             f"Nothing accepted a connection at {place}. "
             "Check that the server is running, and that the host name and port are right.",
         )
-    if isinstance(error, httpx.RemoteProtocolError) and "illegal" in str(error):
-        return Failure("nonsense", f"What {place} sent is not HTTP. Check the port and the scheme.")
     return Failure(
         "died", "The connection broke before the answer was complete. The server may have crashed."
     )
@@ -131,12 +162,15 @@ async def read_events(response: httpx.Response) -> AsyncGenerator[tuple[str, byt
 
     async def bounded() -> AsyncIterator[bytes]:
         nonlocal unfinished
+        mark = BOM_UTF8  # A stream may open with one, and the parser would lose the first line.
         async with aclosing(_chunks(response)) as chunks:
             async for chunk in chunks:
                 unfinished += len(chunk)
                 if unfinished > limits.MESSAGE_BYTES:
                     raise too_large()
-                yield chunk
+                if chunk:
+                    yield chunk.removeprefix(mark)
+                    mark = b""
 
     # The parser wants text. Latin-1 gives each byte a character, so the data comes back exact.
     headers = {"content-type": "text/event-stream; charset=latin-1"}

@@ -14,7 +14,7 @@ _WORDS = {"once": "Allowed once", "always": "Always allowed", "deny": "Denied"}
 def _identity(server: Server) -> str:
     """Tells a server from another that later takes its name, without giving its address away."""
     if isinstance(server, HttpServer):
-        place: object = None if server.headers_from == "learner" else server.url
+        place: object = None if server.is_bundled else server.url
     else:
         place = None if server.bundled else (server.command, server.cwd)
     return "bundled" if place is None else hashlib.sha256(repr(place).encode()).hexdigest()[:16]

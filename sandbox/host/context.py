@@ -1,14 +1,16 @@
 """What the clients of one host share."""
 
+import asyncio
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from sandbox.host.capabilities import DEFAULT_CAPABILITIES
-from sandbox.host.connections import Connections
+from sandbox.host.connections import Connections, to_bundled
 from sandbox.host.consent import Grants
 from sandbox.host.envelope import Envelopes
 from sandbox.host.oauth.authoriser import Authoriser
+from sandbox.host.servers import HttpServer
 from sandbox.host.user import User
 from sandbox.wire.knowledge import Knowledge
 from sandbox.wire.trace import Trace
@@ -33,4 +35,7 @@ class Context:
 
     @cached_property
     def authoriser(self) -> Authoriser:
-        return Authoriser(self.connections)
+        return Authoriser(self.connections_to)
+
+    def connections_to(self, server: HttpServer) -> Connections:
+        return to_bundled(asyncio.get_running_loop()) if server.is_bundled else self.connections

@@ -12,6 +12,8 @@ from sandbox.wire.trace import Headers
 
 CLIENT_INFO = {"name": "wirelab", "version": version("wirelab")}
 LOG_LEVEL = "debug"
+#: Drafts that were never sent leave gaps among a stored trace's ids, but hardly one this wide.
+_CLOSE = 100
 
 JSON_HEADERS: Headers = (
     ("Content-Type", "application/json"),
@@ -34,7 +36,12 @@ class Envelopes:
         self._salt = secrets.token_bytes(16)
 
     def reserve(self, request_id: Any) -> None:
-        if isinstance(request_id, int) and request_id > self._last_id:
+        """Count on from an id that is close ahead. Remember a far one, to step over it later."""
+        if type(request_id) is not int or request_id <= self._last_id:
+            return
+        if request_id <= self._last_id + _CLOSE:
+            self._last_id = request_id
+        else:
             self._taken.add(request_id)
 
     def _fresh_id(self) -> int:

@@ -4,14 +4,13 @@ import asyncio
 import time
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from sandbox.host import limits
 from sandbox.host.oauth.guide import Guide
 from sandbox.host.requests import Failure
 from sandbox.host.user import User
-from sandbox.wire.trace import E, Event, EventKind, Message, Trace
+from sandbox.wire.trace import E, Event, EventKind, Message, Trace, placed
 
 T = TypeVar("T")
 
@@ -79,12 +78,12 @@ class Flow:
         self._cancelled = False
 
     def add(self, entry: E) -> E:
-        added = self.trace.add(replace(entry, server=self.server, flow=self.seq))
+        added = self.trace.add(placed(entry, flow=self.seq))
         self.seq = added.flow
         return added
 
     def event(self, kind: EventKind, text: str, *, exchange: int = 0, **data: Any) -> None:
-        self.add(Event(kind=kind, text=text, exchange=exchange, data=data))
+        self.add(Event(server=self.server, kind=kind, text=text, exchange=exchange, data=data))
 
     def cancel(self, text: str, *, exchange: int = 0) -> None:
         """Record a cancellation once, in the words of the innermost step that it stopped."""

@@ -8,6 +8,7 @@ from typing import Any
 from sandbox.host import limits
 from sandbox.host.capabilities import CAPABILITIES
 from sandbox.host.client import Client
+from sandbox.host.connections import to_bundled
 from sandbox.host.context import Context, EraChoice
 from sandbox.host.exchange import Background, Flow
 from sandbox.host.operation import Denied, ErrorAnswer, Operation, definition, result_of
@@ -89,6 +90,7 @@ class Host(Context):
         await asyncio.gather(*map(self.remove, names))
         await self._closing.finish()
         await self.connections.aclose()
+        await to_bundled(asyncio.get_running_loop()).aclose()
         if self._learn in self.trace.listeners:
             self.trace.listeners.remove(self._learn)
 
@@ -101,13 +103,16 @@ class Host(Context):
         """Send a request and see it through. Cancel the awaiting task to cancel the request.
 
         Pass a `flow` of your own to watch the operation while it runs, or to answer for the user.
+        Raises `Refused` while an earlier request waits for the user at a step of authorization.
         """
+        self.authoriser.check_free(self._client(request.server).server)
         return await self._perform(
             request.server, lambda client, flow: Operation(self, client, request, flow).run(), flow
         )
 
     async def connect(self, server: str, flow: Flow | None = None) -> Outcome:
         """Do now the probe or handshake that the next request would need, if it needs one."""
+        self.authoriser.check_free(self._client(server).server)
         return await self._perform(server, Client.connect, flow)
 
     def draft(self, request: Request) -> RawRequest:

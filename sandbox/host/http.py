@@ -2,13 +2,14 @@
 
 import asyncio
 from abc import abstractmethod
+from collections.abc import Callable
 from contextlib import aclosing
-from dataclasses import replace
+from functools import partial
 
 import httpx
 
 from sandbox.host import limits
-from sandbox.host.connections import Connections, read_body, read_events
+from sandbox.host.connections import Connections, framed, read_body, read_events
 from sandbox.host.envelope import STREAM_HEADERS
 from sandbox.host.exchange import Allowance, Clock, Exchange, Flow
 from sandbox.host.link import Channel, Link, Listener
@@ -17,7 +18,7 @@ from sandbox.host.secrecy import Secrecy
 from sandbox.host.sendable import check_http
 from sandbox.host.servers import HttpServer
 from sandbox.host.verdict import status_failure
-from sandbox.wire.trace import HttpHead, Message, Trace
+from sandbox.wire.trace import HttpHead, Message, Trace, placed
 
 
 class HttpLink(Link):
@@ -29,12 +30,12 @@ class HttpLink(Link):
         server: HttpServer,
         clock: Clock,
         listener: Listener,
-        connections: Connections,
+        connections_to: Callable[[HttpServer], Connections],
     ) -> None:
         super().__init__(trace, server.name, clock, listener)
         self._url = httpx.URL(server.url)
         self._secrecy = Secrecy(server)
-        self._connections = connections
+        self._connections = partial(connections_to, server)
 
     @abstractmethod
     async def _read_stream(
@@ -47,30 +48,18 @@ class HttpLink(Link):
     def _start(
         self, raw: RawRequest, url: httpx.URL, flow: Flow, answering: int = 0
     ) -> tuple[Exchange, asyncio.Task[None]]:
-        raw = check_http(raw)
-        host = (("Host", url.netloc.decode()),)
-        has_body = raw.body or raw.http_method in ("POST", "PUT", "PATCH")
-        length = (("Content-Length", str(len(raw.body))),) if has_body else ()
-        added, shown = self._secrecy.missing_from(raw.headers)
-        head = HttpHead(
-            host + raw.headers + shown + length, raw.http_method, self._secrecy.url(url)
-        )
-        request = Message(
-            outbound=True, transport=self.transport, raw=raw.body, http=head, exchange=answering
-        )
-        exchange = self.begin(flow.add(request))
-        sent = replace(raw, headers=host + raw.headers + added + length)
+        method, headers, body = raw.http_method, check_http(raw), raw.body
+        added, shown = self._secrecy.missing_from(headers)
+        head = HttpHead(framed(method, url, headers + shown, body), method, self._secrecy.url(url))
+        exchange = self.begin(body, head, flow, answering)
+        sent = RawRequest(body, framed(method, url, headers + added, body), method)
         return exchange, self.background.start(self._transfer(sent, url, exchange))
 
     async def _transfer(self, raw: RawRequest, url: httpx.URL, exchange: Exchange) -> None:
         try:
-            stream = self._connections.stream(raw.http_method, url, raw.headers, raw.body)
+            stream = self._connections().stream(raw.http_method, url, raw.headers, raw.body)
             async with stream as response:
-                headers = tuple(
-                    (name.decode("latin-1"), self._secrecy.scrub(value).decode("latin-1"))
-                    for name, value in response.headers.raw
-                )
-                head = HttpHead(headers, status=response.status_code)
+                head = self._secrecy.head(response)
                 if head.media_type == "text/event-stream":
                     await self._read_stream(response, head, exchange)
                 else:
@@ -96,7 +85,7 @@ class HttpLink(Link):
         request = exchange.request
         # A request from the server opens an exchange of its own.
         within = 0 if message.sse_event and message.kind == "request" else request.seq
-        return self.trace.add(replace(message, exchange=within, flow=request.flow))
+        return self.trace.add(placed(message, exchange=within, flow=request.flow))
 
 
 class StreamableLink(HttpLink):
@@ -129,7 +118,7 @@ class StreamableLink(HttpLink):
     def _lost(self, failure: Failure, exchange: Exchange) -> None:
         if exchange is self._standing and failure.cause == "limit":
             Flow(self.trace, self.server).fail(failure)
-        exchange.end(failure=failure)
+        super()._lost(failure, exchange)
 
     async def _read_stream(
         self, response: httpx.Response, head: HttpHead, exchange: Exchange
@@ -198,7 +187,7 @@ class SseLink(HttpLink):
     def _lost(self, failure: Failure, exchange: Exchange) -> None:
         if exchange is self._stream:
             self.fail(failure)
-        exchange.end(failure=failure)
+        super()._lost(failure, exchange)
 
     async def _read_stream(
         self, response: httpx.Response, head: HttpHead, exchange: Exchange

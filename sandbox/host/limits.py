@@ -40,6 +40,9 @@ POLLS = 600
 #: New tokens for one request.
 AUTHORISATIONS = 3
 
+#: For each server: two lists of the greatest length.
+CACHED_RESULTS = 2 * PAGES
+
 #: Requests in flight to one server from one host.
 OPEN_REQUESTS = 32
 CHILDREN_PER_HOST = 12

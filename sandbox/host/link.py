@@ -3,14 +3,13 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
 
 from sandbox.host import limits
 from sandbox.host.exchange import Allowance, Background, Clock, Exchange, Flow, same_id
 from sandbox.host.requests import Failure, RawRequest
 from sandbox.wire.jsontext import dig
 from sandbox.wire.protocol import SUBSCRIPTION_KEY
-from sandbox.wire.trace import Message, Trace, Transport
+from sandbox.wire.trace import HttpHead, Message, Trace, Transport, placed
 
 #: Told of each request or notification from the server, with the exchange that it came in.
 Listener = Callable[[Message, Exchange | None], None]
@@ -43,8 +42,17 @@ class Link(ABC):
         self.fail(Failure("died", CLOSED))
         await self.background.cancel()
 
-    def begin(self, request: Message) -> Exchange:
-        exchange = Exchange(request, self.clock)
+    def begin(self, body: bytes, head: HttpHead | None, flow: Flow, answering: int) -> Exchange:
+        """Record a message that is about to be sent."""
+        request = Message(
+            server=self.server,
+            outbound=True,
+            transport=self.transport,
+            raw=body,
+            http=head,
+            exchange=answering,
+        )
+        exchange = Exchange(flow.add(request), self.clock)
         self.pending.append(exchange)
         exchange.ended.add_done_callback(lambda _: self.pending.remove(exchange))
         if self.broken:
@@ -94,7 +102,7 @@ class Channel:
         owner = self._owner(message)
         flow = Flow(self._link.trace, self._link.server, owner.request.flow if owner else self.flow)
         if owner and message.kind != "request":
-            message = replace(message, exchange=owner.request.seq)
+            message = placed(message, exchange=owner.request.seq)
         message = flow.add(message)
         if owner is None or owner.ended.done():
             self.allowance.spend(len(message.raw))

@@ -9,7 +9,7 @@ import httpx
 
 from sandbox.host.requests import MASK
 from sandbox.host.servers import HttpServer, StdioServer
-from sandbox.wire.trace import Headers
+from sandbox.wire.trace import Headers, HttpHead
 
 #: Shorter values are settings such as `eu` or `2026-07-28`, which turn up in honest answers.
 _SHORTEST_SECRET = 12
@@ -25,7 +25,7 @@ Scrub = Callable[[bytes], bytes]
 class Secrecy:
     def __init__(self, server: HttpServer) -> None:
         self._masked = server.headers_from == "operator"
-        self._secret = () if server.headers_from == "learner" else server.headers
+        self._secret = () if server.is_bundled else server.headers
         #: The headers that belong in a draft, where the learner may change or remove them.
         self.public = () if self._secret else server.headers
         self._query = httpx.URL(server.url).params if self._masked else httpx.QueryParams()
@@ -44,6 +44,14 @@ class Secrecy:
             if name in url.params:
                 url = url.copy_set_param(name, MASK)
         return str(url)
+
+    def head(self, response: httpx.Response) -> HttpHead:
+        """As recorded. Latin-1 keeps every byte, where httpx would guess an encoding."""
+        headers = tuple(
+            (name.decode("latin-1"), self.scrub(value).decode("latin-1"))
+            for name, value in response.headers.raw
+        )
+        return HttpHead(headers, status=response.status_code)
 
 
 def _scrubber(words: set[str]) -> Scrub:

@@ -1,7 +1,6 @@
 """What the host refuses to send: what HTTP can't carry, and what could go somewhere else."""
 
 import re
-from dataclasses import replace
 
 from sandbox.host import limits
 from sandbox.host.requests import RawRequest, Refused
@@ -54,10 +53,11 @@ def check_size(raw: RawRequest) -> None:
         raise Refused(f"The body is over {megabytes} MB. Send a smaller one.")
 
 
-def check_http(raw: RawRequest) -> RawRequest:
+def check_http(raw: RawRequest) -> Headers:
+    """Returns the headers as they will travel."""
     if raw.http_method not in HTTP_METHODS:
         raise Refused(
             f"The host does not send the HTTP method {raw.http_method!r}. "
             f"Choose from {', '.join(HTTP_METHODS)}."
         )
-    return replace(raw, headers=check_headers(raw.headers))
+    return check_headers(raw.headers)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import sys
 from collections import Counter
 from dataclasses import dataclass, field
@@ -15,6 +16,9 @@ from sandbox.host.requests import Refused
 from sandbox.host.sendable import check_headers
 from sandbox.wire import jsontext
 from sandbox.wire.trace import Headers
+
+#: As VS Code and some other hosts write one: ${API_KEY}, ${input:token}.
+_VARIABLE = re.compile(r"\$\{[\w:.-]+\}")
 
 
 class ServerListError(Refused):
@@ -31,6 +35,15 @@ class HttpServer:
     headers_from: Literal["learner", "owner", "operator"] = "operator"
     #: Set only for the vault: the user who signs in there, with the suffix that keeps them apart.
     sign_in: str = field(default="", repr=False)
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.headers_from == "learner"
+
+    @property
+    def user(self) -> str:
+        """The name in `sign_in`, which is safe to show."""
+        return self.sign_in.partition(".")[0]
 
 
 @dataclass(frozen=True)
@@ -93,7 +106,8 @@ def http_server(
         usable = address.scheme in ("http", "https") and address.host and "%" not in address.host
     except (httpx.InvalidURL, UnicodeError):
         usable = False
-    if not usable or not 0 < (address.port or 80) < 65536:
+    # httpx would take port 0 for the scheme's usual one.
+    if not usable or not (address.port is None or 0 < address.port < 65536):
         raise ServerListError(
             "That is not a server's address. It must start with http:// or https://, "
             "as in http://127.0.0.1:3000/mcp."
@@ -122,7 +136,8 @@ def read_server_list(path: str | Path) -> list[Server]:
         raise ServerListError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except jsontext.NotJson as error:
         raise ServerListError(
-            f"{path} is not JSON: {error}. Remove any comment, code fence or trailing comma."
+            f"{path} is not JSON: {error}. Remove any comment, code fence or trailing comma, "
+            "and double each backslash in a path."
         ) from None
     # VS Code calls the same object `servers`.
     section = "servers" if jsontext.dig(document, "mcpServers") is None else "mcpServers"
@@ -139,11 +154,18 @@ def read_server_list(path: str | Path) -> list[Server]:
     servers = []
     for name, entry in entries.items():
         try:
-            if jsontext.dig(entry, "disabled") is not True:
+            if not _is_disabled(entry):
                 servers.append(_listed(name, entry))
         except ServerListError as error:
             raise ServerListError(f"{path}, server “{name}”: {error}") from None
     return servers
+
+
+def _is_disabled(entry: Any) -> bool:
+    disabled = jsontext.dig(entry, "disabled")
+    if not isinstance(disabled, bool | None):
+        raise ServerListError("`disabled` must be true or false, without quotes.")
+    return bool(disabled)
 
 
 def _listed(name: str, entry: Any) -> Server:
@@ -172,8 +194,14 @@ def _pairs(entry: dict[str, Any], key: str) -> tuple[tuple[str, str], ...]:
 
 def _text(value: Any, key: str) -> str:
     """People leave the quotes off a port or a flag, and mean the same."""
-    if isinstance(value, int | float):
+    if isinstance(value, int):
         return jsontext.dumps(value)
-    if not isinstance(value, str):
+    if isinstance(value, float):
+        raise ServerListError(f"Put the number in `{key}` in quotes, or 3.10 would become 3.1.")
+    if not isinstance(value, str) or "\0" in value:
         raise ServerListError(f"`{key}` holds something that is not text.")
+    if variable := _VARIABLE.search(value):
+        raise ServerListError(
+            f"`{key}` holds {variable[0]}, which Wirelab does not fill in. Write the value itself."
+        )
     return value

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from sandbox.host import envelope, limits, questions
@@ -49,7 +48,7 @@ class Session:
         if isinstance(server, HttpServer):
             self._public = Secrecy(server).public
             kind = SseLink if era == "sse" else StreamableLink
-            self.link = kind(context.trace, server, self._clock, self._hear, context.connections)
+            self.link = kind(context.trace, server, self._clock, self._hear, context.connections_to)
         else:
             self.link = StdioLink(context.trace, server, self._clock, self._hear)
 
@@ -78,7 +77,7 @@ class Session:
         return self._identified(RawRequest(envelope.encode(body), headers))
 
     def _identified(self, raw: RawRequest) -> RawRequest:
-        raw = replace(raw, headers=raw.headers + self._public)
+        raw = RawRequest(raw.body, raw.headers + self._public, raw.http_method)
         if self.era == "legacy":
             raw = raw.with_header(VERSION_HEADER, self.version).with_header(SESSION_HEADER, self.id)
         return raw.with_header("Authorization", f"Bearer {self.token}") if self.token else raw

@@ -34,8 +34,7 @@ class StdioLink(Link):
         if not stdin.is_closing() and stdin.transport.get_write_buffer_size() > limits.FLOOD_BYTES:
             raise Refused("The server has stopped reading its input. Remove it and add it again.")
         line = raw.body.removesuffix(b"\n")
-        message = Message(outbound=True, transport="stdio", raw=line, exchange=answering)
-        exchange = self.begin(flow.add(message))
+        exchange = self.begin(line, None, flow, answering)
         self._logged = 0
         if not stdin.is_closing():
             stdin.write(line + b"\n")
@@ -91,7 +90,7 @@ class StdioLink(Link):
             if not line:
                 return None
             raw = self._scrub(line.removesuffix(b"\n"))
-            message = Message(outbound=False, transport="stdio", raw=raw)
+            message = Message(server=self.server, outbound=False, transport="stdio", raw=raw)
             try:
                 self._channel.receive(message)
             except Failure as failure:

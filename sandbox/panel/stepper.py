@@ -110,7 +110,7 @@ class StepAsk(Ask):
 
     @property
     def user(self) -> str:
-        return self.request.server.sign_in.partition(".")[0]
+        return self.request.server.user
 
     @property
     def scopes(self) -> list[tuple[str, str]]:

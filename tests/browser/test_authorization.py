@@ -112,6 +112,21 @@ def test_denying_stopping_and_forgetting(page, site):
     expect(panel.outcome).to_contain_text("401")
 
 
+def test_sending_again_after_a_reload_leaves_the_steps_to_the_first_request(page, site):
+    panel = Panel(page, site, "server=vault")
+    panel.press("Send")
+    take(panel, "discover")
+    at(panel, "register")
+    page.reload()
+    at(panel, "register")
+    panel.press("Send")
+    expect(panel.outcome).to_contain_text("Finish its steps or stop it")
+    take(panel, "register", "Run the rest")
+    take(panel, "consent")
+    expect(panel.outcome).to_contain_text("read_notes")
+    expect(page.locator("#rows .row", has_text="401")).to_have_count(1)
+
+
 def test_the_owner_signs_in_to_their_own_server_in_their_own_browser(new_page, site, tmp_path):
     with Site(tmp_path / "data") as own:
         page = new_page()

@@ -17,3 +17,5 @@ class Access:
     cookie: str = ""
     #: Held while getting a token, so that requests which are refused together ask the user once.
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    #: Whether a step is waiting for its guide.
+    consulting: bool = False

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -12,8 +13,8 @@ from sandbox.host.exchange import Exchange, Flow
 from sandbox.host.oauth.access import Access
 from sandbox.host.oauth.guide import Guide, Identity, Plan, Refusal
 from sandbox.host.oauth.outing import Outing, Rebuffed, Stopped
-from sandbox.host.requests import Failure
-from sandbox.host.servers import HttpServer
+from sandbox.host.requests import Failure, Refused
+from sandbox.host.servers import HttpServer, Server
 from sandbox.wire import oauth
 
 if TYPE_CHECKING:
@@ -33,14 +34,23 @@ def _challenge(exchange: Exchange) -> dict[str, str] | None:
 
 
 class Authoriser:
-    def __init__(self, connections: Connections) -> None:
+    def __init__(self, connections_to: Callable[[HttpServer], Connections]) -> None:
         #: For flows that have none of their own.
         self.guide: Guide = Plan()
         #: Given only to the owner's host. Without it, only the vault is authorised with.
         self.identity: Identity | None = None
         #: By the whole description of the server, so no token follows a name to another address.
         self.held: dict[HttpServer, Access] = {}
-        self._connections = connections
+        self._connections_to = connections_to
+
+    def check_free(self, server: Server) -> None:
+        """Refuse a new request while the user is at a step of an earlier one's authorization."""
+        access = self.held.get(server) if isinstance(server, HttpServer) else None
+        if access and access.consulting:
+            raise Refused(
+                f"An earlier request to {server.name} is still waiting for its token. "
+                "Finish its steps or stop it, then send this one."
+            )
 
     async def see_through(
         self, server: HttpServer, exchange: Exchange, flow: Flow, resend: Resend
@@ -50,38 +60,39 @@ class Authoriser:
         if identity is None or _challenge(exchange) is None:
             return exchange
         access = self.held.setdefault(server, Access())
-        outing = Outing(server, flow, flow.guide or self.guide)
-        errand = _Errand(outing, access, identity, self._connections)
-        while (challenge := _challenge(exchange)) is not None:
-            outing.progress.challenge = challenge
-            # Not held while the request runs again, which may take minutes.
-            async with access.lock:
-                try:
+        outing = Outing(server, access, flow, flow.guide or self.guide)
+        errand = _Errand(outing, identity, self._connections_to(server))
+        with suppress(Stopped):
+            while _challenge(exchange) is not None:
+                async with access.lock:
                     token = await errand.better_token(exchange)
-                except Stopped:
-                    return exchange
-            exchange = await resend(token)
-        if (spoil := outing.progress.spoil) and exchange.status == 200:
-            text = f"Nobody refused the {spoil.title.lower()}. The {spoil.refused_by} should have."
-            outing.note("accepted", text, spoil=spoil.name)
+                    # A spoiled token is tried under the lock, so that no other request takes it.
+                    while spoil := outing.progress.spoil:
+                        exchange = await resend(token)
+                        if _challenge(exchange) is None:
+                            if exchange.status == 200:
+                                outing.accepted(spoil)
+                            return exchange
+                        token = await errand.better_token(exchange)
+                # A sound one is not, since the request may take minutes.
+                exchange = await resend(token)
         return exchange
 
 
 class _Errand:
     """Decides what each of one request's challenges calls for, and when to give up."""
 
-    def __init__(
-        self, outing: Outing, access: Access, identity: Identity, connections: Connections
-    ) -> None:
-        self._outing, self._access = outing, access
+    def __init__(self, outing: Outing, identity: Identity, connections: Connections) -> None:
+        self._outing, self._access = outing, outing.access
         self._identity, self._connections = identity, connections
         self._attempts = 0
         self._just_authorised = False
 
     async def better_token(self, refused: Exchange) -> str:
+        self._outing.progress.challenge = _challenge(refused) or {}
         tokens = self._access.tokens
-        # Otherwise another request has got one meanwhile.
-        if tokens is None or tokens.access_token == oauth.bearer_token(refused.request):
+        # Otherwise another request has got one meanwhile. The SDK lets a token start with a space.
+        if tokens is None or tokens.access_token.strip() == oauth.bearer_token(refused.request):
             await self._take_stock(refused)
             await self._obtain()
         assert self._access.tokens
@@ -118,7 +129,7 @@ class _Errand:
         await asyncio.to_thread(import_module, "sandbox.host.oauth.journey")
         from sandbox.host.oauth.journey import Journey
 
-        return Journey(self._outing, self._access, self._identity, self._connections)
+        return Journey(self._outing, self._identity, self._connections)
 
     async def _obtain(self) -> None:
         access, outing, journey = self._access, self._outing, await self._journey()

@@ -7,7 +7,7 @@ import httpx
 import httpx2
 
 from sandbox.host import limits
-from sandbox.host.connections import Connections, read_body
+from sandbox.host.connections import Connections, framed, read_body
 from sandbox.host.exchange import Flow
 from sandbox.host.oauth import policy
 from sandbox.host.requests import Failure
@@ -51,21 +51,19 @@ class Courier(httpx2.AsyncBaseTransport):
         if reason := await policy.objection(self._server, url):
             place = f"{url.scheme}://{url.netloc.decode()}{url.path}"[:200]
             raise Failure("refused", f"The host will not fetch {place}, because {reason}.")
-        headers = tuple(
-            each for each in headers if each[0].lower() not in ("host", "content-length")
-        )
-        length = (("Content-Length", str(len(body))),) if body else ()
-        headers = (("Host", url.netloc.decode()), *headers, *length)
+        given = tuple(each for each in headers if each[0].lower() not in ("host", "content-length"))
+        headers = framed(method, url, given, body)
         request = Message(
+            server=self._server.name,
             outbound=True,
             transport="http",
             protocol="oauth",
             raw=body,
             http=HttpHead(headers, method, str(url)),
         )
-        own = oauth.purpose_of(request, None) in (oauth.RESOURCE_METADATA, oauth.CHALLENGE)
-        lane = Flow(self._flow.trace, self._server.name if own else LANE, self._flow.seq)
-        request = lane.add(request)
+        if oauth.purpose_of(request, None) not in (oauth.RESOURCE_METADATA, oauth.CHALLENGE):
+            request = replace(request, server=LANE)
+        request = self._flow.add(request)
         try:
             async with (
                 asyncio.timeout(limits.ANSWER_SECONDS),
@@ -75,9 +73,5 @@ class Courier(httpx2.AsyncBaseTransport):
         except TimeoutError:
             raise Failure("timeout", f"{url.host} did not answer in time.") from None
         self._flow.allowance.spend(len(raw))
-        received = tuple(
-            (name.decode("latin-1"), self._secrecy.scrub(value).decode("latin-1"))
-            for name, value in response.headers.raw
-        )
-        head = HttpHead(received, status=response.status_code)
-        return lane.add(replace(request, outbound=False, raw=raw, http=head, at=0.0))
+        head = self._secrecy.head(response)
+        return self._flow.add(replace(request, outbound=False, raw=raw, http=head, at=0.0))

@@ -20,7 +20,6 @@ from mcp.client.oauth import (
 
 from reference_server.authorization import lab
 from sandbox.host.connections import Connections
-from sandbox.host.oauth.access import Access
 from sandbox.host.oauth.courier import Courier
 from sandbox.host.oauth.guide import Choice, Identity, Refusal
 from sandbox.host.oauth.outing import Outing, Rebuffed
@@ -33,10 +32,8 @@ _KINDS = {"metadata_document": "document", "pre_registered": "preregistered", "d
 
 
 class Journey:
-    def __init__(
-        self, outing: Outing, access: Access, identity: Identity, connections: Connections
-    ) -> None:
-        self._outing, self._progress, self._access = outing, outing.progress, access
+    def __init__(self, outing: Outing, identity: Identity, connections: Connections) -> None:
+        self._outing, self._progress, self._access = outing, outing.progress, outing.access
         self._identity = identity
         self._server = server = outing.progress.server
         self._courier = Courier(connections, server, outing.flow)
@@ -54,11 +51,11 @@ class Journey:
             client_metadata_url=identity.document_url,
             http_client_factory=self._courier.client,
             challenge=Challenge(server_url=url, params=self._progress.challenge),
-            tokens=access.tokens,
+            tokens=self._access.tokens,
         )
 
     async def refresh(self, tokens: Tokens) -> bool:
-        """False if the authorization server refuses, so that the user must be asked again."""
+        """False if no token comes of it, so that the user must be asked again."""
         await self._outing.proceed("refresh")
         try:
             self._keep(await _STEPS.refresh(self._context, tokens), "refresh")
@@ -141,7 +138,7 @@ class Journey:
 
     async def _consent(self, pending: PendingAuthorization) -> str:
         """Returns the address that the user's browser is sent back to."""
-        flow, user = self._outing.flow, self._server.sign_in.partition(".")[0]
+        flow, user = self._outing.flow, self._server.user
         relay = Relay(self._courier, self._access, pending.url) if user else None
         if relay and (refused := await relay.open()):
             return refused

@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from sandbox.host.exchange import Flow
+from sandbox.host.oauth.access import Access
 from sandbox.host.oauth.guide import Choice, Guide, Progress, Refusal
-from sandbox.host.oauth.spoils import Stage
+from sandbox.host.oauth.spoils import Spoil, Stage
 from sandbox.host.requests import Failure
 from sandbox.host.servers import HttpServer
 
@@ -23,8 +24,8 @@ class Rebuffed(Exception):
 
 
 class Outing:
-    def __init__(self, server: HttpServer, flow: Flow, guide: Guide) -> None:
-        self.flow = flow
+    def __init__(self, server: HttpServer, access: Access, flow: Flow, guide: Guide) -> None:
+        self.access, self.flow = access, flow
         self.progress = Progress(server, flow.seq)
         #: Kept for another try after a spoil.
         self.discovery: Discovery | None = None
@@ -40,7 +41,11 @@ class Outing:
         needs_id = stage == "register" and progress.registrations == ("preregistered",)
         if self._hurry and stage not in ("consent", "refused") and not needs_id:
             return Choice()
-        choice = await self._guide.choose(progress)
+        self.access.consulting = True
+        try:
+            choice = await self._guide.choose(progress)
+        finally:
+            self.access.consulting = False
         self._hurry = choice.hurry or (self._hurry and stage != "refused")
         for spoil in progress.spoils:
             if choice.go and spoil.name == choice.spoil:
@@ -55,6 +60,10 @@ class Outing:
 
     def spoiling(self, name: str) -> bool:
         return self.progress.spoil is not None and self.progress.spoil.name == name
+
+    def accepted(self, spoil: Spoil) -> None:
+        text = f"Nobody refused the {spoil.title.lower()}. The {spoil.refused_by} should have."
+        self.note("accepted", text, spoil=spoil.name)
 
     async def refused(self, refusal: Refusal) -> None:
         """Record a refusal. Returns if the guide wants another try, and raises `Failure` if not."""

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from sandbox.host import script
-from sandbox.host.host import Request
+from sandbox.host.host import Refused, Request
 from sandbox.host.oauth import policy
 from sandbox.host.oauth.guide import Choice, Identity
 from sandbox.host.oauth.spoils import SPOILS
@@ -30,6 +30,7 @@ from tests.site import Site
 pytestmark = pytest.mark.anyio
 
 LIST = Request("fake", "tools/list")
+METADATA = "/.well-known/oauth-authorization-server"
 READ, SAVE = call("vault", "read_notes"), call("vault", "save_note", title="Locker", text="14")
 
 
@@ -145,6 +146,47 @@ async def test_requests_refused_together_share_one_sign_in(host, make):
     assert story(host) == ["token"]
 
 
+async def test_nothing_new_is_sent_while_a_step_waits_for_the_user(host, make):
+    waiting, go = asyncio.Event(), asyncio.Event()
+
+    class Reader:
+        async def choose(self, progress):
+            waiting.set()
+            await go.wait()
+            return Choice()
+
+    host.authoriser.guide = Reader()
+    host.add(make("vault"))
+    host.add(make("demo"))
+    first = asyncio.create_task(host.request(READ))
+    await waiting.wait()
+    before = len(host.trace)
+    for again in (host.request(READ), host.connect("vault")):
+        with pytest.raises(Refused, match="still waiting for its token"):
+            await again
+    assert len(host.trace) == before
+    assert (await host.request(call("demo", "ping"))).result
+    go.set()
+    assert (await first).result and (await host.request(READ)).result
+
+
+async def test_a_spoiled_token_goes_only_with_the_request_that_spoiled_it(host, make):
+    class SpoilsOnce:
+        spoil = "wrong-audience"
+
+        async def choose(self, progress):
+            if progress.stage == "refused":
+                self.spoil = ""
+            return Choice(spoil=self.spoil)
+
+    host.authoriser.guide = SpoilsOnce()
+    host.add(make("vault"))
+    outcomes = await asyncio.gather(host.request(READ), host.request(READ))
+    assert all(outcome.result for outcome in outcomes)
+    statuses = [each.http.status for each in host.trace.messages() if each.protocol == "mcp"]
+    assert (statuses.count(401), story(host)) == (3, ["spoil", "token", "refused", "token"])
+
+
 async def test_a_token_follows_neither_a_name_nor_a_change_of_user(host, make, fake):
     host.add(make("vault"))
     await host.request(READ)
@@ -236,7 +278,7 @@ def own(host, fake):
     host.authoriser.identity = Identity("http://127.0.0.1/{issuer_hash}/callback")
     fake.pages = {
         "/about": http(200, {"resource": fake.url, "authorization_servers": [origin]}),
-        "/.well-known/oauth-authorization-server": http(
+        METADATA: http(
             200,
             {"issuer": origin, "code_challenge_methods_supported": ["S256"]}
             | {"authorization_endpoint": f"{origin}/a", "token_endpoint": f"{origin}/token"}
@@ -283,7 +325,9 @@ async def test_a_real_tokens_claims_stay_out_of_a_shared_trace(host, own):
     assert "someone" not in to_har(host.trace) and token not in to_har(host.trace)
 
 
-async def test_a_server_that_refuses_every_token_is_asked_once(host, own):
+@pytest.mark.parametrize("token", ["t", " t"])
+async def test_a_server_that_refuses_every_token_is_asked_once(host, own, token):
+    own.pages["/token"] = http(200, {"access_token": token})
     own.served = lambda request: http(401, WWW_Authenticate=own.challenge)
     assert "had just issued" in (await host.request(LIST)).failure
     assert targets(own).count("/token") == 1
@@ -293,6 +337,35 @@ async def test_a_server_that_always_wants_more_scope_is_given_up_on(host, own):
     more = f'{own.challenge}, error="insufficient_scope", scope='
     own.served = lambda request: http(403, WWW_Authenticate=f"{more}s{len(own.received)}")
     assert "3 new tokens" in (await host.request(LIST)).failure
+
+
+@pytest.mark.parametrize(
+    ("path", "changes", "words"),
+    [
+        ("/about", {"resource": "https://other.example"}, "for a different resource."),
+        (METADATA, {"code_challenge_methods_supported": []}, "PKCE"),
+        (METADATA, {"registration_endpoint": None}, "Dynamic Client Registration."),
+        ("/token", {"access_token": "t "}, "invalid access_token"),
+    ],
+)
+async def test_the_sdks_refusal_is_passed_on_without_its_advice(host, own, path, changes, words):
+    document = json.loads(own.pages[path].partition(b"\r\n\r\n")[2])
+    own.pages[path] = http(200, document | changes)
+    failure = (await host.request(LIST)).failure
+    assert words in failure and "ServerSettings" not in failure
+
+
+async def test_the_owner_is_told_that_oauth_needs_https(host, own):
+    """The SDK refuses before anything is looked up or sent."""
+    host.authoriser.identity = Identity("http://lab.example/{issuer_hash}/callback")
+    assert "OAuth needs https" in (await host.request(LIST)).failure
+    assert "/token" not in targets(own)
+
+
+async def test_a_cookie_from_one_step_of_authorization_goes_to_no_other(host, own):
+    own.pages["/register"] = http(201, {"client_id": "c"}, Set_Cookie="session=1; Path=/")
+    assert (await host.request(LIST)).result
+    assert "cookie" not in repr(own.received).lower()
 
 
 async def test_an_operators_secrets_stay_out_of_authorization(host, own):

@@ -39,6 +39,11 @@ def test_a_server_list_reads_the_same_however_it_was_saved(tmp_path, section, en
         ('{"mcpServers": {"a": {"command": "x", "args": "-y z"}}}', "must be a list"),
         ('{"mcpServers": {"a": {"command": "x", "env": ["A=1"]}}}', "must be an object"),
         ('{"mcpServers": {"a": {"url": "mcp.example"}}}', "http://"),
+        (r'{"mcpServers": {"a": {"command": "C:\Users\x.exe"}}}', "double each backslash"),
+        ('{"mcpServers": {"a": {"command": "uv", "args": ["-p", 3.10]}}}', "in quotes"),
+        ('{"mcpServers": {"a": {"command": "x", "disabled": "true"}}}', "without quotes"),
+        ('{"servers": {"a": {"command": "x", "env": {"K": "${input:key}"}}}}', "does not fill in"),
+        (r'{"mcpServers": {"a": {"command": "x\u0000"}}}', "not text"),
     ],
 )
 def test_a_faulty_list_names_its_fault(tmp_path, text, words):
@@ -55,6 +60,7 @@ def test_a_faulty_list_names_its_fault(tmp_path, text, words):
         "file:///etc/hosts",
         "http://",
         "http://a:99999/",
+        "http://a:0/",
         "http://a b/",
         "http://[",
         "http://xn--/",
