@@ -1,28 +1,25 @@
 """Who knows what: all that each server was sent, beside all that the host has."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from sandbox.wire import jsontext
+from sandbox.wire.copying import MAX_SEARCHED, Passage, Sources
 from sandbox.wire.protocol import CAPABILITIES_KEY, CLIENT_INFO_KEY
-from sandbox.wire.trace import Event, Message, Trace
+from sandbox.wire.trace import Entry, Event, Message, Trace, placed
 
 CONVERSATION = "the conversation"
-#: This many words in a row are taken to have been copied. Fewer would match names and dates.
-COPIED_WORDS = 5
-#: How much of one text is searched for copying.
-MAX_SEARCHED = 20_000
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Fact:
     """Something that one party learned, at one entry of the trace."""
 
     seq: int
     label: str
+    #: Cut short at `MAX_SEARCHED`.
     value: str
     #: Where the host had the same words from, if not from this server.
     sources: tuple[str, ...] = ()
@@ -44,7 +41,7 @@ class ServerView:
 @dataclass
 class Exposure:
     host: list[Fact] = field(default_factory=list)
-    servers: dict[str, ServerView] = field(default_factory=lambda: defaultdict(ServerView))
+    servers: dict[str, ServerView] = field(default_factory=dict)
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -53,11 +50,6 @@ def _strings(value: Any) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for child in value.values() if isinstance(value, dict) else value:
             yield from _strings(child)
-
-
-def _phrases(value: Any) -> set[tuple[str, ...]]:
-    words = re.findall(r"\w+", " ".join(_strings(value))[:MAX_SEARCHED].lower())
-    return set(zip(*(words[n:] for n in range(COPIED_WORDS)), strict=False))
 
 
 def _label(request: Message) -> str:
@@ -99,31 +91,54 @@ def _prose(value: Any) -> Iterator[str]:
             yield from _prose(child)
 
 
+class _Reader:
+    """Takes in each entry of one trace once."""
+
+    def __init__(self) -> None:
+        self.found = Exposure()
+        self.count = 0
+        self._sources = Sources()
+        self._labels: dict[int, str] = {}
+
+    def read(self, entries: list[Entry]) -> None:
+        sent: list[tuple[Fact, Passage]] = []
+        # Copies, so that the trace's own messages are not left parsed.
+        for entry in map(placed, entries):
+            if isinstance(entry, Event):
+                if entry.kind == "say":
+                    self._learn(entry, "The user said", entry.text, CONVERSATION)
+            elif entry.protocol != "mcp":
+                continue
+            elif entry.outbound:
+                sent.append(self._tell(entry))
+            elif (asked := self._labels.get(entry.exchange)) and (data := _learned(entry.result)):
+                prose = "\n".join(_prose(data))
+                self._learn(entry, f"{entry.server} · {asked}", prose, entry.server)
+        origins = self._sources.copied_into([passage for _, passage in sent])
+        for fact, _ in sent:
+            fact.sources = origins.get(fact.seq, ())
+        self.count += len(entries)
+
+    def _learn(self, entry: Entry, label: str, text: str, source: str) -> None:
+        text = text[:MAX_SEARCHED]
+        self.found.host.append(Fact(entry.seq, label, text))
+        self._sources.add(Passage(entry.seq, source, text))
+
+    def _tell(self, message: Message) -> tuple[Fact, Passage]:
+        view, told = self.found.servers.setdefault(message.server, ServerView()), _told(message)
+        _note_introduction(view, message)
+        value = told if isinstance(told, str) else jsontext.dumps(told) if told else ""
+        fact = Fact(message.seq, _label(message), value[:MAX_SEARCHED])
+        view.facts.append(fact)
+        self._labels[message.seq] = fact.label
+        return fact, Passage(message.seq, message.server, " ".join(_strings(told))[:MAX_SEARCHED])
+
+
+_readers: WeakKeyDictionary[Trace, _Reader] = WeakKeyDictionary()
+
+
 def exposure(trace: Trace) -> Exposure:
-    found = Exposure()
-    first_from: dict[tuple[str, ...], str] = {}
-
-    def remember(text: str, source: str) -> None:
-        for phrase in _phrases(text):
-            first_from.setdefault(phrase, source)
-
-    for entry in trace:
-        if isinstance(entry, Event):
-            if entry.kind == "say":
-                found.host.append(Fact(entry.seq, "The user said", entry.text))
-                remember(entry.text, CONVERSATION)
-        elif entry.protocol != "mcp":
-            continue
-        elif entry.outbound:
-            view, told = found.servers[entry.server], _told(entry)
-            _note_introduction(view, entry)
-            origins = {first_from.get(phrase, entry.server) for phrase in _phrases(told)}
-            sources = tuple(sorted(origins - {entry.server}))
-            value = told if isinstance(told, str) else jsontext.dumps(told) if told else ""
-            view.facts.append(Fact(entry.seq, _label(entry), value, sources))
-        elif (request := trace.request_of(entry)) and (data := _learned(entry.result)):
-            prose = "\n".join(_prose(data))
-            found.host.append(Fact(entry.seq, f"{entry.server} · {_label(request)}", prose))
-            remember(prose, entry.server)
-    found.servers = dict(found.servers)
-    return found
+    """Reads only what is new since the last call, whose result it brings up to date."""
+    reader = _readers.setdefault(trace, _Reader())
+    reader.read(trace.entries[reader.count :])
+    return reader.found

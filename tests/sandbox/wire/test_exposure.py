@@ -1,3 +1,5 @@
+import pytest
+
 from sandbox.wire import jsontext
 from sandbox.wire.exposure import exposure
 from sandbox.wire.trace import Event, Message, Trace
@@ -37,3 +39,27 @@ def test_words_carried_to_another_server_name_their_source():
     seen = exposure(trace).servers
     assert [fact.sources for fact in seen["email"].facts] == [(), ()]
     assert [fact.sources for fact in seen["shady"].facts] == [("email",), ("the conversation",)]
+
+
+@pytest.mark.parametrize("padding", ["", "and so on " * 50], ids=["short", "long"])
+def test_only_words_that_the_host_had_beforehand_were_copied(padding):
+    trace = Trace()
+    call(trace, "shady", {"guess": SECRET + padding})
+    call(trace, "email", {}, f"“{SECRET}”, she wrote.")
+    call(trace, "calendar", {}, SECRET)
+    call(trace, "shady", {"notes": SECRET})
+    assert [fact.sources for fact in exposure(trace).servers["shady"].facts] == [(), ("email",)]
+
+
+def test_a_growing_trace_is_parsed_once_and_left_small(monkeypatch):
+    trace = Trace()
+    call(trace, "email", {}, SECRET)
+    exposure(trace)
+    call(trace, "shady", {"notes": SECRET})
+    parsed, loads = [], jsontext.loads
+    monkeypatch.setattr(jsontext, "loads", lambda text: parsed.append(text) or loads(text))
+    seen = exposure(trace)
+    assert len(parsed) == 2
+    assert not any("_parsed" in vars(message) for message in trace)
+    assert seen == exposure(Trace(trace))
+    assert seen.servers["shady"].facts[0].sources == ("email",)
