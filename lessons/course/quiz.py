@@ -195,7 +195,7 @@ def _read_short(draft: Draft, nodes: list[Node], report: Report) -> None:
         if not text:
             raise Mistake(node.line, "Put the answer on the same line as `Answer:`.")
         alternatives = re.fullmatch(r"`[^`]+`(?:(?:,? or |, )`[^`]+`)*\.?", text)
-        if not alternatives and re.search(r"`| or | \(", text):
+        if not alternatives and re.search(r"`| or | [(>]", text):
             advice = "Write each accepted answer in backticks, and explain in a quote below."
             report.add(node.line, f"Learners would have to type all of this. {advice}", "warning")
         draft.answers += re.findall(r"`[^`]+`", text) if alternatives else [text]

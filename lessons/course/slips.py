@@ -15,8 +15,10 @@ _HASHES = re.compile(r"[ \t*]*##")
 _STRAY_BOX = re.compile(r"([-+*–—•]|\d+[.)])\s*\[\s*[xX✓✔]?\s*\](?![(\[])|\[[ xX]\]\s")
 _STRAY_STEP = re.compile(r"\d+[.)][^\d\s]")
 _VERDICT = re.compile(r"(?i)\s(\[x\]|[✓✔✅]\ufe0f?|[*_]*\((in)?correct\)[*_]*)$")
-_INLINE_QUOTE = re.compile(r"[^>]+ > [A-Z][^>]+\.")
-_CODE = re.compile(r"`[^`]*`")
+#: Code, tags, arrows and escapes come first, so that the group holds any other `>` beside a space.
+_INLINE_QUOTE = re.compile(
+    r"(?s)(`++).*?(?<!`)\1(?!`)|</?\w[^<>]*+>|[-=\\]>|>=|((?<!\S)[*_]*+>|>(?!\S))"
+)
 
 
 def _lines(nodes: list[Node], *kinds: str) -> Iterator[tuple[int, str]]:
@@ -61,7 +63,7 @@ def refuse_verdicts(option: list[Node]) -> None:
                 line,
                 "This mark would be shown. Remove it, and write a right option as `- [x] text`.",
             )
-        if _INLINE_QUOTE.fullmatch(_CODE.sub("code", text.rstrip())):
+        if any(quote for _, quote in _INLINE_QUOTE.findall(text)):
             raise Mistake(
                 line,
                 "What follows `>` would be shown. Put an explanation on a line of its own, or "

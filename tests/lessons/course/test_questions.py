@@ -82,14 +82,19 @@ def test_short_answers(tmp_path, text, answers):
     assert (found.kind, found.answers) == ("short", answers)
 
 
-@pytest.mark.parametrize("answer", ["secret or b", "`secret` (not `b`)"])
+@pytest.mark.parametrize("answer", ["secret or b", "`secret` (not `b`)", "secret > as it is"])
 def test_an_answer_that_nobody_would_type_whole_is_warned_of(tmp_path, answer):
     [problem] = lesson_of(tmp_path, f"{HEAD}Answer: {answer}").problems
     assert (problem.line, problem.level) == (7, "warning")
 
 
 @pytest.mark.parametrize(
-    "text", ["- [x] []\n  > [] is empty.\n- [ ] Status > 400 fails.", "1. 2.x first\n1. B"]
+    "text",
+    [
+        "- [x] []\n  > [] is empty.\n- [ ] Status \\> 400 fails.",
+        "- [x] `a > b`, ``a ` > b`` or a >= b\n- [ ] <kbd>A</kbd> -> B => C &gt; D",
+        "1. 2.x first\n1. B",
+    ],
 )
 def test_options_that_only_resemble_slips_are_read(tmp_path, text):
     assert len(question(tmp_path, text).options) == 2
@@ -180,6 +185,13 @@ OPTIONS = "- [x] secret\n  > secret\n- [ ] B\n"
         (HEAD + "- [x] A\n-[ ] secret\n- [ ] C", 8),
         (HEAD + OPTIONS + "\n-[x] C", 11),
         (HEAD + "- [x] A > That is the secret.\n- [ ] B", 7),
+        (HEAD + "- [x] A > secret\n- [ ] B", 7),
+        (HEAD + "- [x] A >secret\n- [ ] B", 7),
+        (HEAD + "- [x] A> secret\n- [ ] B", 7),
+        (HEAD + "- [x] `a > b` **> 404 is the `secret`**\n- [ ] B", 7),
+        (HEAD + "- [x] A<br>> secret\n- [ ] B", 7),
+        (HEAD + "- [x] A\n- [ ] B\n  and more > secret > too", 9),
+        (HEAD + "1. A > secret\n2. B", 7),
         (HEAD + "- [ ] A\n- [x] secret (correct)", 8),
         (HEAD + "1. A\n2. secret ✓\n3. C", 8),
         (HEAD + "1. A\n2. secret\n\n> Answer: 2", 10),
