@@ -125,7 +125,10 @@ class SchemaForm:
         return any(field.error for field in self.root.walk())
 
     def violations(self) -> list[str]:
-        return schemas.violations(self.schema, self.value)
+        try:
+            return schemas.violations(self.schema, self.value)
+        except schemas.Abandoned as reason:
+            return [f"The check was abandoned, because {reason}."]
 
     def _field(
         self,

@@ -1,7 +1,8 @@
-"""Checks with a stranger's JSON Schema: nothing is fetched, nothing raises, and all of it ends.
+"""Checks with a stranger's JSON Schema: nothing is fetched, and all of it ends.
 
-A check that can't be finished (a broken schema, an unknown dialect, a remote `$ref`, too much
-work) blames nobody: `violations` is then empty, and `verdict` is None.
+A check that is too much work raises `Abandoned`. A schema that is unusable in itself (broken, in an
+unknown dialect, or with a remote `$ref`) finds nothing, since the linter reports it where it is
+listed.
 """
 
 import json
@@ -23,11 +24,12 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
 
 from sandbox.wire.subschemas import subschemas
-from sandbox.wire.values import MASK, is_number, string
+from sandbox.wire.values import MASK, is_number, show, string
 
 #: Processor time for one check.
 MAX_SECONDS = 0.25
 MAX_PROBLEMS = 10
+MAX_PATTERN = 2_000
 #: Compiling `a{1000}` writes it out 1,000 times, and no timeout covers that.
 MAX_REPEATS = 100_000
 
@@ -36,18 +38,28 @@ _deadline: ContextVar[float] = ContextVar("deadline")
 Errors = Iterator[ValidationError]
 
 
+class Abandoned(Exception):
+    """The check was given up. The message says why, as a clause that can follow "because"."""
+
+
 def _time_left() -> float:
     left = _deadline.get() - time.thread_time()
     if left <= 0:
-        raise TimeoutError
+        raise Abandoned(f"following its subschemas and `$ref`s took over {MAX_SECONDS} seconds")
     return left
 
 
 def _matches(pattern: str, text: str, flags: int = 0) -> bool:
-    counts = regex.findall(r"\{\s*(\d+)", pattern)
-    if len(pattern) > 2000 or math.prod(int(count) or 1 for count in counts) > MAX_REPEATS:
-        raise TimeoutError
-    return bool(regex.search(pattern, text, flags, timeout=_time_left()))
+    counts = (int(count) or 1 for count in regex.findall(r"\{\s*(\d+)", pattern))
+    if len(pattern) > MAX_PATTERN or math.prod(counts) > MAX_REPEATS:
+        raise Abandoned(f"the pattern {show(pattern)} is too large to compile")
+    seconds = _time_left()
+    try:
+        return bool(regex.search(pattern, text, flags, timeout=seconds))
+    except TimeoutError:
+        raise Abandoned(f"the pattern {show(pattern)} ran past {MAX_SECONDS} seconds") from None
+    except regex.error:
+        raise Abandoned(f"the pattern {show(pattern)} can't be read") from None
 
 
 # jsonschema's own versions of the next keywords use `re`, which can't be interrupted, or compare
@@ -131,13 +143,17 @@ def _dialect(schema: Any) -> Any:
     return Draft202012Validator
 
 
-def _attempt(check: Callable[[], Iterable[str]]) -> list[str] | None:
+def _attempt(check: Callable[[], Iterable[str]]) -> list[str]:
     _deadline.set(time.thread_time() + MAX_SECONDS)
     try:
         return list(dict.fromkeys(islice(check(), MAX_PROBLEMS)))
+    except Abandoned:
+        raise
+    except RecursionError:
+        raise Abandoned("its `$ref`s go round in a circle, or it is nested too deeply") from None
     except Exception:
         # A schema is a program, and jsonschema lets out whatever running a bad one raises.
-        return None
+        return []
 
 
 def _sentence(error: ValidationError) -> str:
@@ -153,13 +169,14 @@ def _sentence(error: ValidationError) -> str:
 @lru_cache(maxsize=256)
 def _validator(text: str) -> Any:
     if '"unevaluatedProperties"' in text and '"patternProperties"' in text:
-        raise TimeoutError  # Together they reach `re` by a way that can't be replaced.
+        # Together they reach `re` by a way that can't be replaced.
+        raise Abandoned("`unevaluatedProperties` with `patternProperties` can't be run safely")
     schema = json.loads(text)
     return _bounded(_dialect(schema))(schema, registry=Registry())
 
 
-def verdict(schema: Any, value: Any) -> list[str] | None:
-    """How the value breaks the schema, a short sentence for each way. None if we can't tell."""
+def violations(schema: Any, value: Any) -> list[str]:
+    """How the value is known to break the schema, a short sentence for each way."""
 
     def check() -> Iterator[str]:
         for error in _validator(json.dumps(schema)).iter_errors(value):
@@ -168,11 +185,6 @@ def verdict(schema: Any, value: Any) -> list[str] | None:
                 yield _sentence(error)
 
     return _attempt(check)
-
-
-def violations(schema: Any, value: Any) -> list[str]:
-    """The ways in which the value is known to break the schema."""
-    return verdict(schema, value) or []
 
 
 def _dangling_references(schema: Any, dialect: Any) -> Iterator[str]:
@@ -199,7 +211,7 @@ def _problems(text: str) -> list[str]:
         found = [_sentence(error) for error in islice(errors, MAX_PROBLEMS)]
         return found or _dangling_references(schema, dialect)
 
-    return _attempt(check) or []
+    return _attempt(check)
 
 
 def schema_problems(schema: Any) -> list[str]:

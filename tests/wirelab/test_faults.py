@@ -190,13 +190,14 @@ def test_a_servers_endless_or_deep_answer_is_cut_short(site, method, words):
 
 
 @pytest.mark.parametrize("tool", SCHEMAS)
-def test_a_schema_that_takes_for_ever_blames_nobody_and_the_call_goes_through(site, tool):
+def test_a_schema_that_takes_for_ever_is_given_up_and_the_call_can_go_ahead(site, tool):
     learner = Visitor(site)
     with learner.sandbox(server="awkward"), growing_under(100, site):
         learner.list_tools("awkward")
         call = {"do": "send", "server": "awkward", "method": "tools/call", "name": tool}
         call["f/a"] = BAIT if tool == "pattern" else "1"
-        assert "structuredContent" in learner.allow(call, until="outcome-head")
+        assert "The check was abandoned" in learner.ask(call, until="Go ahead anyway")
+        assert "structuredContent" in learner.allow(call | {"force": "1"}, until="outcome-head")
         assert is_served(site)
 
 

@@ -3,7 +3,7 @@ import urllib.request
 import pytest
 
 from sandbox.wire import schemas
-from sandbox.wire.schemas import schema_problems, verdict, violations
+from sandbox.wire.schemas import Abandoned, schema_problems, violations
 
 DRAFT_7 = "http://json-schema.org/draft-07/schema#"
 SLOW, BAIT = "^(a|a)*$", "a" * 60 + "!"
@@ -32,35 +32,38 @@ def test_violations_say_where():
     ],
 )
 def test_keywords_keep_their_meaning(schema, good, bad):
-    assert verdict(schema, good) == []
+    assert violations(schema, good) == []
     assert len(violations(schema, bad)) == 1
 
 
 @pytest.mark.parametrize(
-    ("schema", "value"),
+    ("schema", "value", "reason"),
     [
-        ({"pattern": SLOW}, BAIT),
-        ({"patternProperties": {SLOW: {}}}, {BAIT: 1}),
-        ({"unevaluatedProperties": False, "patternProperties": {SLOW: {}}}, {BAIT: 1}),
-        ({"pattern": "((a{9999}){9999}){9999}"}, "a"),
-        ({"$defs": FORKS | {"d50": False}, "$ref": "#/$defs/d0"}, 1),
-        ({"$ref": "#"}, 1),
-        ({"pattern": "("}, "a"),
-        ({"properties": []}, {}),
-        ({"$schema": "urn:unknown", "type": "string"}, 1),
+        ({"pattern": SLOW}, BAIT, "pattern .* ran past"),
+        ({"patternProperties": {SLOW: {}}}, {BAIT: 1}, "pattern .* ran past"),
+        ({"unevaluatedProperties": False, "patternProperties": {SLOW: {}}}, {BAIT: 1}, "safely"),
+        ({"pattern": "((a{9999}){9999}){9999}"}, "a", "too large"),
+        ({"$defs": FORKS | {"d50": False}, "$ref": "#/$defs/d0"}, 1, "ref`s took over"),
+        ({"$ref": "#"}, 1, "circle|took over"),
+        ({"pattern": "("}, "a", "can't be read"),
     ],
 )
-def test_a_check_that_cannot_finish_ends_and_blames_nobody(monkeypatch, schema, value):
-    monkeypatch.setattr(schemas, "MAX_SECONDS", 0.02)
-    assert verdict(schema, value) is None
-    assert violations(schema, value) == []
+def test_a_check_that_cannot_finish_ends_and_says_why(monkeypatch, schema, value, reason):
+    monkeypatch.setattr(schemas, "MAX_SECONDS", 0.05)
+    with pytest.raises(Abandoned, match=reason):
+        violations(schema, value)
+
+
+@pytest.mark.parametrize("schema", [{"properties": []}, {"$schema": "urn:x", "type": "string"}])
+def test_an_unusable_schema_blames_no_value(schema):
+    assert violations(schema, {}) == []
 
 
 def test_a_remote_reference_is_not_fetched(monkeypatch):
     fetched = []
     monkeypatch.setattr(urllib.request, "urlopen", fetched.append)
     schema = {"$ref": "http://schemas.invalid/jar.json"}
-    assert (verdict(schema, 1), schema_problems(schema), fetched) == (None, [], [])
+    assert (violations(schema, 1), schema_problems(schema), fetched) == ([], [], [])
 
 
 def test_a_schema_is_judged_by_its_own_dialect():

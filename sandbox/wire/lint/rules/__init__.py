@@ -24,6 +24,7 @@ from sandbox.wire.lint.rules import (
     tasks,
     tokens,
     tools,
+    unchecked,
 )
 
 RULES = tuple(
@@ -48,6 +49,7 @@ RULES = tuple(
         tokens,
         oauth_metadata,
         oauth_flow,
+        unchecked,
     )
     for rule in module.TOPIC.rules
 )

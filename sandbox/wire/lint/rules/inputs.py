@@ -182,7 +182,8 @@ def _answers(seen: Seen) -> Iterator[tuple[Params, Params]]:
 def form_answer(seen: Seen) -> Faults:
     for answer, question in _answers(seen):
         if answer.get("action") == "accept" and (schema := mapping(question, "requestedSchema")):
-            for fault in seen.peer.schemas.violations(schema, mapping(answer, "content")):
+            subject = "the answer against the form's `requestedSchema`"
+            for fault in seen.peer.schemas.violations(subject, schema, mapping(answer, "content")):
                 yield f"The answer doesn't fit the form. {fault}"
 
 

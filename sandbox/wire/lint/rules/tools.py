@@ -47,12 +47,11 @@ def invalid_schema(seen: Seen) -> Faults:
     for label, schema in _schemas(seen):
         if label.startswith("`input") and schema.get("type") != "object":
             continue  # The result's shape is wrong, and has been reported.
-        problems = seen.peer.schemas.problems(schema)
+        problems = seen.peer.schemas.problems(f"the {label}", schema)
         if problems and seen.era != "modern" and (seen.revision or "") < "2025-11-25":
             # No default dialect was fixed before then, and most servers meant draft 7.
-            problems = seen.peer.schemas.problems(
-                {"$schema": "http://json-schema.org/draft-07/schema#"} | schema
-            )
+            draft_7 = {"$schema": "http://json-schema.org/draft-07/schema#"} | schema
+            problems = seen.peer.schemas.problems(f"the {label}", draft_7)
         if problems:
             yield f"The {label} is invalid. {problems[0]}"
 
@@ -135,7 +134,8 @@ def invalid_arguments(seen: Seen) -> Faults:
     call, arguments = seen.as_call, seen.params.get("arguments", {})
     schema = mapping(_definition(seen, call), "inputSchema")
     if schema and isinstance(arguments, dict):
-        call.argument_faults = seen.peer.schemas.violations(schema, arguments)
+        subject = "the arguments against the tool's `inputSchema`"
+        call.argument_faults = seen.peer.schemas.violations(subject, schema, arguments)
     if call.argument_faults:
         yield f"The arguments don't fit the tool's `inputSchema`. {call.argument_faults[0]}"
 
@@ -180,9 +180,10 @@ def output_faults(seen: Seen, call: Call | None, result: dict[str, Any]) -> Faul
     schema = _definition(seen, call).get("outputSchema")
     if not isinstance(schema, dict) or "content" not in result or result.get("isError"):
         return
+    subject = "`structuredContent` against the tool's `outputSchema`"
     if "structuredContent" not in result:
         yield "The tool declares an `outputSchema`, but the result has no `structuredContent`."
-    elif faults := seen.peer.schemas.violations(schema, result["structuredContent"]):
+    elif faults := seen.peer.schemas.violations(subject, schema, result["structuredContent"]):
         yield f"`structuredContent` breaks the tool's `outputSchema`. {' '.join(faults[:3])}"
 
 

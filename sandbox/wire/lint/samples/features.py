@@ -44,6 +44,14 @@ SAMPLES = {
         {"$ref": "https://example.com/jar.json"},
         {"type": "string"},
     ),
+    "schema-check-abandoned": Sample(
+        lambda pattern: [
+            *listing(tool(inputSchema=taking(jar={"pattern": pattern}))),
+            call(2, arguments={"jar": "rice"}),
+        ],
+        "^([a-z]{999}){999}$",
+        "^[a-z]+$",
+    ),
     "tool-name": _name("weigh jar", "weigh_jar"),
     "unportable-tool-name": _name("pantry.weigh", "pantry_weigh"),
     "duplicate-tool": Sample(lambda name: listing(tool(), tool(name=name)), "weigh", "stir"),

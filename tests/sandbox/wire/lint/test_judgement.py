@@ -271,8 +271,16 @@ def test_slow_schemas_are_run_only_until_the_allowance_is_spent(monkeypatch):
     runs = []
     monkeypatch.setattr(schemas, "violations", lambda *pair: runs.append(pair) or [])
     monkeypatch.setattr(allowance, "time", SimpleNamespace(thread_time=lambda: len(runs) / 4))
-    assert blame(*listing(tool()), *map(call, range(2, 100))) == []
+    findings = lint(trace_of([*listing(tool()), *map(call, range(2, 12))]))
     assert len(runs) == 5
+    assert [(each.level, each.party, each.message) for each in findings] == 5 * [
+        (
+            "advice",
+            "server",
+            "The check of the arguments against the tool's `inputSchema` was abandoned, because "
+            "earlier checks used up the time allowed for schemas.",
+        )
+    ]
 
 
 def test_servers_are_remembered_apart():
