@@ -14,6 +14,7 @@ from sandbox.wire.lint.learning import learn, learn_event
 from sandbox.wire.lint.memory import MAX_REMEMBERED, MAX_SERVERS, Peer
 from sandbox.wire.lint.rule import Finding, Rule
 from sandbox.wire.lint.rules import RULES
+from sandbox.wire.logs.sse import UNTERMINATED
 from sandbox.wire.trace import Entry, Event, Message, Trace
 from sandbox.wire.values import objects
 
@@ -78,9 +79,16 @@ class Linter:
         self._schemas = SchemaChecks()
         self._authorization = Authorization()
 
+    def _peer(self, server: str, *, stdio: bool) -> Peer:
+        if (peer := self._peers.get((server, stdio))) is None:
+            peer = self._peers[server, stdio] = Peer(self._schemas, self._authorization)
+        return peer
+
     def feed(self, entry: Entry) -> list[Finding]:
         """What is wrong with this entry, given those before it."""
         if isinstance(entry, Event):
+            if entry.data == UNTERMINATED.data:
+                self._peer(entry.server, stdio=False).unterminated = entry.seq + 1
             for stdio in (True, False):
                 if known := self._peers.get((entry.server, stdio)):
                     learn_event(known, entry)
@@ -88,9 +96,7 @@ class Linter:
         if not _is_judged(entry):
             return []
         self._schemas.top_up()
-        key = (entry.server, entry.transport == "stdio")
-        if (peer := self._peers.get(key)) is None:
-            peer = self._peers[key] = Peer(self._schemas, self._authorization)
+        peer = self._peer(entry.server, stdio=entry.transport == "stdio")
         findings = _judge(Seen(entry, peer))
         if entry.protocol == "oauth":
             return findings

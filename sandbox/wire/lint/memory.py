@@ -161,6 +161,8 @@ class Peer:
     partial: bool = False
     #: Some response could not be read, and may have held a cursor or a `requestState`.
     lost_response: bool = False
+    #: The `seq` of the latest event that a log shows to have had no blank line after it.
+    unterminated: int | None = None
 
     #: The revision of the client's latest request, probes aside.
     revision: str | None = None

@@ -11,7 +11,7 @@ from sandbox.wire.values import is_number
 ENTRIES_FIELD = "_wirelabEntries"
 
 #: The end of the year 9998, in Unix time.
-_LAST_TIME = 253_370_764_800
+LAST_TIME = 253_370_764_800
 
 
 def _is_text(*values: Any) -> bool:
@@ -56,7 +56,7 @@ def _entry(record: Any, seq: int) -> Entry | None:
             and entry.seq == seq
             and _is_text(entry.server)
             and is_number(entry.at)
-            and 0 <= entry.at < _LAST_TIME
+            and 0 <= entry.at < LAST_TIME
             and (_is_message(entry) if isinstance(entry, Message) else _is_event(entry))
         )
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):

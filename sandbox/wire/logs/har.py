@@ -9,13 +9,13 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urljoin
 
-from sandbox.wire.logs.exported import ENTRIES_FIELD, read_exported
+from sandbox.wire.logs.exported import ENTRIES_FIELD, LAST_TIME, read_exported
 from sandbox.wire.logs.har_entries import har_entries
 from sandbox.wire.logs.har_oauth import oauth_lanes
 from sandbox.wire.logs.recording import Recording, UnreadableLog, check_count
-from sandbox.wire.logs.sse import SSE, messages_in
+from sandbox.wire.logs.sse import SSE, Body, read_stream
 from sandbox.wire.oauth import endpoint
-from sandbox.wire.trace import Event, HttpHead, Message, Trace
+from sandbox.wire.trace import Entry, Event, HttpHead, Message, Trace
 from sandbox.wire.values import is_integer, is_number, key_of, mapping, objects, string
 
 _MCP_METHOD = re.compile(
@@ -23,6 +23,8 @@ _MCP_METHOD = re.compile(
 )
 _MCP_HEADERS = ("mcp-protocol-version", "mcp-method", "mcp-session-id")
 _SESSION_IN_URL = re.compile(r"[?&]session_?id=", re.IGNORECASE)
+#: An exchange that is said to have taken longer is given no duration.
+_MAX_MILLISECONDS = 1e9
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -46,9 +48,10 @@ def _body(content: Any) -> bytes:
 
 def _time(record: Any) -> float:
     try:
-        return datetime.fromisoformat(string(record, "startedDateTime")).timestamp()
+        time = datetime.fromisoformat(string(record, "startedDateTime")).timestamp()
     except (ValueError, OverflowError, OSError):
         return 0.0
+    return time if 0 <= time < LAST_TIME - _MAX_MILLISECONDS / 1000 else 0.0
 
 
 @dataclass
@@ -93,24 +96,24 @@ class _Capture:
         marked = any(map(self.head.get, _MCP_HEADERS)) or SSE in (self.head.get("accept") or "")
         return marked or b"jsonrpc" in self.request.raw or self.is_plainly_mcp
 
-    def replies(self) -> Iterator[Message]:
+    def response(self) -> Body:
         response = mapping(self.record, "response")
         content = mapping(response, "content")
         head = HttpHead(_headers(response), status=self.status)
         elapsed = self.record.get("time")
-        seconds = elapsed / 1000 if is_number(elapsed) and 0 <= elapsed < 1e9 else 0
+        seconds = elapsed / 1000 if is_number(elapsed) and 0 <= elapsed < _MAX_MILLISECONDS else 0
         at = self.request.at and self.request.at + seconds
         whole = replace(self.request, outbound=False, raw=_body(content), http=head, at=at)
         size = content.get("size")
         cut_short = is_number(size) and size > len(whole.raw)
         streamed = (head.media_type or string(content, "mimeType")).startswith(SSE)
         if streamed and whole.json_error:
-            yield from messages_in(whole)
-        else:
-            yield replace(whole, raw=b"") if cut_short and whole.json_error else whole
+            stream = read_stream(whole)
+            return Body(stream.messages) if cut_short else stream
+        return Body([replace(whole, raw=b"") if cut_short and whole.json_error else whole])
 
     def first_reply(self) -> Message:
-        return next(self.replies())
+        return self.response().messages[0]
 
     @property
     def lane(self) -> str:
@@ -214,11 +217,12 @@ def _record(chosen: list[tuple[_Capture, str | None]]) -> Trace:
             transport="http+sse" if old else "http",
         )
         seq = recording.add(request)
-        replies = list(capture.replies()) if capture.status else []
+        response = capture.response()
         if announced:
-            streams[announced] = _OldStream(replies[1:], by_url.pop(announced, []))
+            streams[announced] = _OldStream(response.messages[1:], by_url.pop(announced, []))
             leftovers.append(streams[announced])
-            del replies[1:]
+            response = Body(response.messages[:1])
+        replies = response.entries() if capture.status else []
         for reply in replies:
             recording.add(replace(reply, exchange=seq))
         if ending := _ending(request, replies):
@@ -231,13 +235,13 @@ def _record(chosen: list[tuple[_Capture, str | None]]) -> Trace:
     return recording.trace
 
 
-def _ending(request: Message, replies: list[Message]) -> Event | None:
+def _ending(request: Message, replies: list[Entry]) -> Event | None:
     """Why a request that has no response is no longer waiting for one."""
     if not replies:
         text = "The capture holds no reply to this request."
         return Event(kind="failure", text=text, data={"cause": "uncaptured"})
     last = replies[-1]
-    streamed = last.http is not None and last.http.media_type == SSE
+    streamed = isinstance(last, Message) and last.http is not None and last.http.media_type == SSE
     if request.kind == "request" and streamed and last.kind not in ("result", "error"):
         text = "The capture of this stream ends here."
         return Event(kind="note", text=text, data={"topic": "stream-ended"})

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from sandbox.wire.logs.recording import SERVER, Recording, UnreadableLog
-from sandbox.wire.logs.sse import SSE, messages_in
+from sandbox.wire.logs.recording import SERVER, Recording, UnreadableLog, cut_off
+from sandbox.wire.logs.sse import SSE, Body, read_stream
 from sandbox.wire.trace import HttpHead, Message, Trace
 
 #: curl puts no newline between a JSON body and the head of the next response.
@@ -66,8 +66,11 @@ def read_http(text: str) -> tuple[Trace, dict[int, int]]:
             http=head,
             exchange=request if head.status else 0,
         )
-        for message in messages_in(whole) if streamed and whole.json_error else [whole]:
-            lines[recording.add(message)] = line
+        read = read_stream(whole) if streamed and whole.json_error else Body([whole])
+        if read.cut and text.endswith(body):
+            raise cut_off(text.rstrip().count("\n") + 1)
+        for entry in read.entries():
+            lines[recording.add(entry)] = line
         request = len(recording.trace) if whole.outbound else 0
     if not lines:
         raise UnreadableLog("The log ends before the HTTP response.")

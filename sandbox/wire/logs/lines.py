@@ -4,8 +4,8 @@ from typing import Any
 
 from sandbox.wire import jsontext
 from sandbox.wire.logs.markings import without_markings
-from sandbox.wire.logs.pieces import LINE, Piece, cut_off, read_pieces
-from sandbox.wire.logs.recording import SERVER, Recording, UnreadableLog, check_count
+from sandbox.wire.logs.pieces import LINE, Piece, read_pieces
+from sandbox.wire.logs.recording import SERVER, Recording, UnreadableLog, check_count, cut_off
 from sandbox.wire.methods import CANCELLED, INPUT_METHODS, PROGRESS, method_of_result
 from sandbox.wire.protocol import SUBSCRIPTION_KEY, VERSION_KEY
 from sandbox.wire.trace import Message, Trace

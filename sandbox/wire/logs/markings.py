@@ -5,14 +5,21 @@ that it never crossed the wire.
 """
 
 import re
+from typing import Any
 
 from sandbox.wire.logs.pieces import DECODER, Piece, parse
 from sandbox.wire.logs.recording import UnreadableLog
-from sandbox.wire.values import mapping
+from sandbox.wire.values import key_of, mapping
 
 _ARROW = re.compile(r"(?:[-=]*>+|<+[-=]*|[→←])(?=\s|\{|$)")
 #: A direction, or the shell command that sent the message.
 _MARK = re.compile(rf"{_ARROW.pattern}|\$ ")
+#: A time, a level or a side, as loggers write them before a message.
+_LOGGED = re.compile(
+    r"\d\d:\d\d|\d{10}|[→←]|[-=]>|<[-=]"
+    r"|(?i:\b(?:trace|debug|info|client|server|request|response|sen[dt]|recv|received|std(?:in|out)"
+    r"|in|out|[rt]x)\b)"
+)
 _LABEL = re.compile(
     r"[/#\s]*(?:request|response|client|server|sent|received|[-=]*[<>→←])\W*", re.IGNORECASE
 )
@@ -41,16 +48,37 @@ def message_within(piece: Piece) -> Piece | None:
     return inner if _is_whole(inner) else None
 
 
-def _is_marked(bare: list[Piece], within: dict[Piece, Piece]) -> bool:
+def _has_echo(pieces: list[Piece], within: dict[Piece, Piece]) -> bool:
+    """Whether a server printed a message as well: one beside it, or a request it had to answer."""
+    unanswered: dict[Any, Any] = {}
+    previous = None
+    for piece in (piece for piece in pieces if piece in within or _is_whole(piece)):
+        message = within.get(piece, piece).value
+        key = key_of(message.get("id"))
+        beside = previous and (previous in within) != (piece in within)
+        if previous and beside and within.get(previous, previous).value == message:
+            return True
+        if piece in within and unanswered.get(key) == message:
+            return True
+        if "method" not in message:
+            unanswered.pop(key, None)
+        elif piece not in within and "id" in message:
+            unanswered[key] = message
+        previous = piece
+    return False
+
+
+def _is_marked(pieces: list[Piece], within: dict[Piece, Piece]) -> bool:
     """Whether the text around messages is the log's, and not something that a server printed."""
-    inner = [piece.value for piece in within.values()]
-    if not inner or inner[0] in (piece.value for piece in bare):
-        return False  # A second copy of a message is the server's echo of it.
+    if not within or _has_echo(pieces, within):
+        return False
+    # No server writes on the client's lines.
+    if any(inner.value.keys() >= {"method", "id"} for inner in within.values()):
+        return True
     if all(_MARK.match(piece.text) for piece in within):
         return True
-    listed = all(piece.text == f"{message.text}," for piece, message in within.items())
-    # No server writes on the client's lines.
-    return (listed or not bare) and any("method" in each and "id" in each for each in inner)
+    prefixes = (piece.text.partition(inner.text)[0] for piece, inner in within.items())
+    return all(map(_LOGGED.search, prefixes))
 
 
 def _unmarked(pieces: list[Piece], within: dict[Piece, Piece]) -> list[Piece]:
@@ -72,9 +100,8 @@ def _unmarked(pieces: list[Piece], within: dict[Piece, Piece]) -> list[Piece]:
 def without_markings(pieces: list[Piece]) -> list[Piece]:
     if pieces and pieces[0].text.startswith("```"):
         pieces = [piece for piece in pieces if not piece.text.startswith("```")]
-    bare = [piece for piece in pieces if _is_whole(piece)]
     labels = {piece for piece in pieces if len(piece.text) < 40 and _LABEL.fullmatch(piece.text)}
-    if len(labels) == len(bare):
+    if len(labels) == sum(map(_is_whole, pieces)):
         pieces = [piece for piece in pieces if piece not in labels]
     within = {piece: inner for piece in pieces if (inner := message_within(piece))}
-    return _unmarked(pieces, within) if _is_marked(bare, within) else pieces
+    return _unmarked(pieces, within) if _is_marked(pieces, within) else pieces

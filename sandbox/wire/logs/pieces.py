@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sandbox.wire import jsontext
-from sandbox.wire.logs.recording import UnreadableLog, check_count
+from sandbox.wire.logs.recording import UnreadableLog, check_count, cut_off
 
 LINE = re.compile(r"[^\r\n]+")
 DECODER = json.JSONDecoder()
@@ -75,10 +75,3 @@ def _refuse_if_message(text: str, error: json.JSONDecodeError) -> None:
         raise cut_off(error.lineno)
     place = f"line {error.lineno}, column {error.colno}"
     raise UnreadableLog(f"The message is not valid JSON at {place}: {error.msg}.")
-
-
-def cut_off(line: int) -> UnreadableLog:
-    return UnreadableLog(
-        f"The log is cut off in the middle of a message, on line {line}. "
-        "Copy the whole message, or leave it out."
-    )

@@ -14,6 +14,9 @@ from sandbox.wire.values import mapping
 MAX_BYTES = 50_000_000
 
 _STARTS_LIKE_HAR = re.compile(r'\s*\{\s*"log"\s*:\s*\{')
+#: Joining files leaves a byte-order mark at the start of a line, or straight after a message.
+_MARK_IN_HTTP = re.compile(r"\ufeff(?<![^\r\n}].)(?=HTTP/|[A-Z]+ |(?:data|event|id|retry|):)")
+_MARK_AT_LINE = re.compile(r"\ufeff(?<![^\r\n].)\ufeff*")
 
 
 class Log(NamedTuple):
@@ -41,7 +44,10 @@ def parse_log(data: bytes) -> Log:
         document = None
     if isinstance(mapping(document).get("log"), dict) and "jsonrpc" not in document:
         return Log(read_har(document["log"]), {})
-    return Log(*(read_http(text) if is_http(text) else read_lines(text)))
+    if is_http(http := _MARK_IN_HTTP.sub("", text)):
+        return Log(*read_http(http))
+    # A carriage return parts two messages, and changes no line's number.
+    return Log(*read_lines(_MARK_AT_LINE.sub("", text).replace("}\ufeff{", "}\r{")))
 
 
 def read_log(data: bytes) -> Trace:

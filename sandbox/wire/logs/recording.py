@@ -17,6 +17,13 @@ class UnreadableLog(ValueError):
     """The message is a sentence that names the cause."""
 
 
+def cut_off(line: int) -> UnreadableLog:
+    return UnreadableLog(
+        f"The log is cut off in the middle of a message, on line {line}. "
+        "Copy the whole message, or leave it out."
+    )
+
+
 def check_count(count: int) -> None:
     if count > MAX_MESSAGES:
         raise UnreadableLog(

@@ -3,18 +3,25 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
-from sandbox.wire.trace import Message
+from sandbox.wire.logs.recording import check_count
+from sandbox.wire.trace import Entry, Event, Message
 
 SSE = "text/event-stream"
+#: A log's note that its next message is the last of a stream, and lacks its blank line.
+UNTERMINATED = Event(
+    kind="note", text="No blank line follows the next event.", data={"topic": "unterminated"}
+)
 
 _NEWLINE = re.compile(rb"\r\n|\r|\n")
 
 
-def read_events(body: bytes) -> Iterator[tuple[str, bytes]]:
-    """The type and data of each event. The last counts even without its blank line."""
+def _events(body: bytes) -> Iterator[tuple[str, bytes, bool]]:
+    """The type and data of each event, and whether a blank line ended it."""
     kind, data = b"", []
-    for line in [*_NEWLINE.split(body.removeprefix(b"\xef\xbb\xbf")), b""]:
+    lines = body.removeprefix(b"\xef\xbb\xbf").splitlines()
+    for number, line in enumerate([*lines, b""]):
         name, _, value = line.partition(b":")
         if name == b"data":
             data.append(value.removeprefix(b" "))
@@ -22,16 +29,39 @@ def read_events(body: bytes) -> Iterator[tuple[str, bytes]]:
             kind = value.removeprefix(b" ")
         elif not line:
             if any(data):
-                yield kind.decode(errors="replace") or "message", b"\n".join(data)
+                ended = number < len(lines)
+                yield kind.decode(errors="replace") or "message", b"\n".join(data), ended
             kind, data = b"", []
 
 
-def messages_in(stream: Message) -> list[Message]:
+def read_events(body: bytes) -> Iterator[tuple[str, bytes]]:
+    """The type and data of each event. The last counts even without its blank line."""
+    return ((kind, data) for kind, data, _ in _events(body))
+
+
+class Body(NamedTuple):
+    #: Never empty.
+    messages: list[Message]
+    #: The last of them has no blank line after it, so no client would have received it.
+    unterminated: bool = False
+    #: The capture stopped in the middle of an event, which is left out.
+    cut: bool = False
+
+    def entries(self) -> list[Entry]:
+        *others, last = self.messages
+        note = replace(UNTERMINATED, server=last.server, exchange=last.exchange, at=last.at)
+        return [*others, note, last] if self.unterminated else [*others, last]
+
+
+def read_stream(stream: Message) -> Body:
     """A message for each event of a captured body, or else one that is empty."""
-    found = [replace(stream, raw=raw, sse_event=kind) for kind, raw in read_events(stream.raw)]
-    if found and found[-1].json_error and not stream.raw.endswith((b"\n\n", b"\n\r\n")):
-        found.pop()  # The capture stopped in the middle of it.
-    return found or [replace(stream, raw=b"")]
+    events = list(_events(stream.raw))
+    check_count(len(events))
+    found = [replace(stream, raw=raw, sse_event=kind) for kind, raw, _ in events]
+    unterminated = bool(events) and not events[-1][2]
+    if cut := unterminated and bool(found[-1].json_error):
+        found.pop()
+    return Body(found or [replace(stream, raw=b"")], unterminated and not cut, cut)
 
 
 def write_event(kind: str, data: bytes) -> bytes:

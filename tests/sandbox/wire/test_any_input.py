@@ -12,10 +12,10 @@ from sandbox.wire import jsontext
 from sandbox.wire.exports import to_har
 from sandbox.wire.fields import explain_field
 from sandbox.wire.lint import RULES, examples, lint
+from sandbox.wire.lint.samples.kit import trace_of
 from sandbox.wire.logs import UnreadableLog, read_log
 from sandbox.wire.logs.exported import ENTRIES_FIELD
 from sandbox.wire.snippets import as_curl, as_python
-from sandbox.wire.trace import Trace
 
 TRACES = [trace for rule in RULES for trace in examples(rule)]
 ODDITIES = [
@@ -101,12 +101,12 @@ def test_json_of_any_shape(values, indent):
 
 
 def mutate_traffic(chance):
-    entries = [*chance.choice(TRACES)]
+    entries = [*chance.choice(TRACES).messages()]
     index = chance.randrange(len(entries))
     if not entries[index].json_error:
         entries[index] = replace(entries[index], raw=mutated(entries[index].text, chance))
-    exercise(Trace(entries))
-    lines = [entry.raw for entry in (*entries, *chance.choice(TRACES))]
+    exercise(trace_of(entries))
+    lines = [entry.raw for entry in (*entries, *chance.choice(TRACES).messages())]
     chance.shuffle(lines)
     with contextlib.suppress(UnreadableLog):
         lint(read_log(b"\n".join(lines)))

@@ -203,6 +203,19 @@ def event_type(seen: Seen) -> Faults:
 
 @rule(
     "should",
+    f"{_PAGE}#receiving-messages",
+    "Every event ends with a blank line",
+    "Write two newlines after each event's data. If only the copy lost them, put them back.",
+    by="server",
+    http=True,
+)
+def unterminated_event(seen: Seen) -> Faults:
+    if seen.message.seq == seen.peer.unterminated:
+        yield "The stream ends with no blank line after this event, so clients discard it."
+
+
+@rule(
+    "should",
     f"{_PAGE}#earlier-streamable-http-revisions",
     "2026-07-28 has no sessions, GET stream or resuming",
     "Drop them. Keep state in handles, and get notifications from `subscriptions/listen`.",

@@ -1,6 +1,6 @@
 """Short ways to write valid messages, so that an example shows only what it changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,7 +9,7 @@ from sandbox.wire.headers import mirrored_headers
 from sandbox.wire.jsontext import dumps
 from sandbox.wire.logs.recording import Recording
 from sandbox.wire.methods import ACKNOWLEDGED, DISCOVER, LISTEN
-from sandbox.wire.trace import HttpHead, Message, Trace
+from sandbox.wire.trace import Entry, HttpHead, Message, Trace
 
 #: As the value of a member or a header: leave it out.
 OMIT: Any = object()
@@ -26,7 +26,7 @@ TEXT = {"type": "text", "text": "410 g"}
 class Sample:
     """One script, run once with the value that breaks the rule and once with one that doesn't."""
 
-    script: Callable[[Any], Script]
+    script: Callable[[Any], Sequence[Entry]]
     bad: Any
     good: Any
 
@@ -38,12 +38,13 @@ def either(bad: Script, good: Script) -> Sample:
     return Sample(list, bad, good)
 
 
-def trace_of(script: Script) -> Trace:
+def trace_of(script: Sequence[Entry]) -> Trace:
     recording, post = Recording(), 0
-    for message in script:
-        replying = message.http is not None and not message.outbound
-        seq = recording.add(replace(message, exchange=post if replying else 0))
-        post = seq if message.outbound else post
+    for entry in script:
+        outbound = isinstance(entry, Message) and entry.outbound
+        replying = not outbound and (not isinstance(entry, Message) or entry.http is not None)
+        seq = recording.add(replace(entry, exchange=post if replying else 0))
+        post = seq if outbound else post
     return recording.trace
 
 

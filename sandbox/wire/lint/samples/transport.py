@@ -22,6 +22,7 @@ from sandbox.wire.lint.samples.kit import (
     taking,
     tool,
 )
+from sandbox.wire.logs.sse import Body
 from sandbox.wire.methods import DISCOVER
 from sandbox.wire.protocol import REVISION, VERSION_KEY
 
@@ -73,6 +74,9 @@ SAMPLES = {
     ),
     "buffered-stream": Sample(
         lambda value: [post(call()), event(answer(), {"X-Accel-Buffering": value})], OMIT, "no"
+    ),
+    "unterminated-event": Sample(
+        lambda lacking: [post(call()), *Body([event(answer())], lacking).entries()], True, False
     ),
     "event-type": Sample(
         lambda kind: [post(call()), event(answer(), kind=kind)], "result", "message"

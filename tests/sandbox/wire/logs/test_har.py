@@ -171,3 +171,17 @@ def test_a_damaged_export_is_refused(trace, damage):
     har["log"][ENTRIES_FIELD][0] |= damage
     with pytest.raises(UnreadableLog, match=r"Entry 1 .* is damaged"):
         read_log(json.dumps(har).encode())
+
+
+def test_a_last_event_needs_its_blank_line_unless_the_capture_is_short():
+    def rules(**size):
+        content = {"text": f"data: {answer().text}\n", **size}
+        return {each.rule.id for each in lint(read(calling(kind=SSE, content=content)))}
+
+    assert rules() - rules(size=10_000) == {"unterminated-event"}
+
+
+@pytest.mark.parametrize("time", ["1969-01-01T00:00:00Z", "9999-12-31T23:59:59-12:00"])
+def test_a_capture_from_a_wrong_clock_can_be_exported_and_read_again(time):
+    trace = read(calling(content={"text": answer().text}) | {"startedDateTime": time})
+    assert read_log(to_har(trace).encode()).entries == trace.entries

@@ -36,6 +36,11 @@ def rules(data):
         LINES.rstrip(),
         marked(b"--> ", b"<-- "),
         marked(b"> ", b""),
+        marked(b"host says ", b""),
+        marked(b"", b"2026-07-28T10:00:01Z "),
+        marked(b"", b"[server] "),
+        marked(b"", b"\xef\xbb\xbf"),
+        marked(b"\xef\xbb\xbf", b"\xef\xbb\xbf", b""),
         marked(b"[10:00:00] ", b"[10:00:01] "),
         marked(b"Request:\n", b"Response:\n"),
         marked(b"", b"", b",\n"),
@@ -66,12 +71,24 @@ def test_a_log_saved_another_way_gives_the_same_findings(data):
         (b"> pantry@1.0 start\n" + call().raw, "stdout-noise"),
         (b"--> " + call().raw + b"\n<-- Ready\n", "stdout-noise"),
         (call().raw + b"\n--> " + call().raw + b"\n", "not-json"),
+        (b"%s\n%s\n[debug] %s\n" % (call().raw, call(2).raw, call().raw), "not-json"),
+        (b"%s\n[debug] %s\n%s\n" % (call().raw, answer().raw, answer().raw), "not-json"),
         (call().raw + b"\nWorking..." + answer().raw + b"\n", "not-json"),
         (call().raw + b"\n" + answer().raw[:-9] + b"\n", "not-json"),
     ],
 )
 def test_what_a_server_printed_is_not_taken_for_the_logs_own_text(data, rule):
     assert rules(data) == [rule]
+
+
+@pytest.mark.parametrize("other", [marked(b"10:00 a ", b"10:01 b "), b"\xef\xbb\xbf" + LINES])
+def test_logs_of_different_forms_can_be_joined(other):
+    assert rules(LINES + other) == rules(other + LINES) == ["result-shape"] * 2
+
+
+def test_a_byte_order_mark_within_a_string_stays():
+    message = call(arguments={"a": "\ufeffx"})
+    assert read_log(message.raw)[1].raw == message.raw
 
 
 def test_an_older_server_may_send_its_own_requests_and_cancel_them_late():
