@@ -10,7 +10,7 @@ from sandbox.wire import jsontext
 from sandbox.wire.trace import Message
 from sandbox.wire.values import mapping, string
 
-_CHALLENGE_PART = re.compile(r'([\w-]++)\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)"|([^\s,]*+))')
+_CHALLENGE_PART = re.compile(r'(?<![\w-])([\w-]++)\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)"|([^\s,]*+))')
 _GISTS = {
     "authorization_servers": "its issuer",
     "token_endpoint": "endpoints",
@@ -93,6 +93,28 @@ def covers(resource: str, url: str) -> bool:
     """Whether a resource identifier is this URL, or a part of the site that holds it."""
     prefix, whole = (_DEFAULT_PORT.sub("", endpoint(each).lower()) for each in (resource, url))
     return f"{whole}/".startswith(f"{prefix.rstrip('/')}/")
+
+
+def _origin_and_path(url: str) -> tuple[str, str]:
+    origin = "/".join(url.split("/")[:3])
+    return origin, url.removeprefix(origin).rstrip("/")
+
+
+def resource_metadata_urls(url: str) -> list[str]:
+    """Where a client looks for an MCP server's metadata, in order, if no challenge says."""
+    origin, path = _origin_and_path(url)
+    root = f"{origin}/.well-known/oauth-protected-resource"
+    return [root + path, root]
+
+
+def server_metadata_urls(issuer: str) -> list[str]:
+    """Where a client looks for an authorization server's metadata, in order."""
+    origin, path = _origin_and_path(issuer)
+    return [
+        f"{origin}/.well-known/oauth-authorization-server{path}",
+        f"{origin}/.well-known/openid-configuration{path}",
+        f"{origin}{path}/.well-known/openid-configuration",
+    ]
 
 
 def query_of(url: str) -> dict[str, str]:

@@ -23,7 +23,7 @@ from sandbox.wire.values import array, is_number, key_of, mapping, objects, stri
 
 def learn(seen: Seen) -> None:
     peer, message = seen.peer, seen.message
-    peer.authorization.learn(message, modern=seen.era == "modern")
+    peer.authorization.learn(message, seen.revision)
     if seen.kind == "oauth":
         return
     if seen.post:

@@ -3,8 +3,10 @@
 import re
 
 from sandbox.wire import oauth
+from sandbox.wire.lint.authorization import Return
 from sandbox.wire.lint.context import Seen
 from sandbox.wire.lint.rule import Faults, Topic
+from sandbox.wire.protocol import REVISION
 from sandbox.wire.values import array, show, string
 
 TOPIC = Topic("Authorization: getting a token", lesson="getting-a-token")
@@ -18,6 +20,12 @@ _LOOPBACK_PORT = re.compile(r"(?<=//localhost):\d+|(?<=//127\.0\.0\.1):\d+|(?<=/
 def _sent(seen: Seen, *steps: oauth.Purpose) -> dict[str, str]:
     """The request's parameters, if it is one of these steps."""
     return oauth.parameters(seen.message) if oauth.step_of(seen.message) in steps else {}
+
+
+def _origin_of_code(seen: Seen) -> Return | None:
+    """For a token request, the authorization response that brought its code."""
+    code = _sent(seen, oauth.TOKEN).get("code")
+    return seen.peer.authorization.codes.get(code) if code else None
 
 
 @rule(
@@ -48,6 +56,10 @@ def missing_pkce(seen: Seen) -> Faults:
 )
 def no_resource_parameter(seen: Seen) -> Faults:
     sent = _sent(seen, oauth.AUTHORIZATION, oauth.TOKEN, oauth.REFRESH)
+    # A grant that is named by a URN belongs to an extension, which has rules of its own.
+    extension = sent.get("grant_type", "").startswith("urn:")
+    if extension or seen.peer.authorization.predates("2025-06-18"):
+        return
     if sent and "resource" not in sent:
         yield "The request has no resource."
     elif sent and not re.fullmatch(r"[a-zA-Z][\w+.-]*:[^#]+", sent["resource"]):
@@ -63,9 +75,10 @@ def no_resource_parameter(seen: Seen) -> Faults:
     by="client",
 )
 def insecure_redirect_uri(seen: Seen) -> Faults:
-    uri = _sent(seen, oauth.AUTHORIZATION).get("redirect_uri")
-    if uri and not oauth.is_secure(uri):
-        yield f"The redirect URI is {show(uri)}."
+    asked = _sent(seen, oauth.AUTHORIZATION).get("redirect_uri")
+    for uri in [asked] if asked else array(seen.body, "redirect_uris"):
+        if not oauth.is_secure(str(uri)):
+            yield f"The redirect URI is {show(uri)}."
 
 
 @rule(
@@ -107,14 +120,14 @@ def step_up_scopes(seen: Seen) -> Faults:
 def bad_authorization_response(seen: Seen) -> Faults:
     if not (returned := seen.peer.authorization.return_in(seen.message)):
         return
-    if returned.flaw:
-        yield f"The response {returned.flaw}."
+    if flaw := returned.state_flaw or returned.issuer_flaw:
+        yield f"The response {flaw}."
     elif returned.issuer and "iss" in returned.given and not returned.issuer.promises_iss:
         yield "The response has iss, which the metadata does not advertise."
 
 
 @rule(
-    "advice",
+    "should",
     f"{_PAGE}#authorization-response-validation",
     "An authorization response names its issuer",
     "Send iss and advertise it. The specification recommends that, and expects to require it.",
@@ -123,7 +136,8 @@ def bad_authorization_response(seen: Seen) -> Faults:
 )
 def missing_iss(seen: Seen) -> Faults:
     returned = seen.peer.authorization.return_in(seen.message)
-    if returned and not returned.flaw and "iss" not in returned.given:
+    due = not seen.peer.authorization.predates(REVISION)
+    if due and returned and not returned.issuer_flaw and "iss" not in returned.given:
         yield "The response has no iss, so a client cannot tell who sent it."
 
 
@@ -148,15 +162,45 @@ def unregistered_redirect(seen: Seen) -> Faults:
 @rule(
     "must",
     f"{_PAGE}#authorization-response-validation",
-    "A client checks state and iss before it sends the code anywhere",
-    "Compare both with what you recorded for this request, and discard the code if either differs.",
+    "A client checks iss before it sends the code anywhere",
+    "Compare it with the issuer recorded for this request, and discard the code if they differ.",
     on="oauth",
     by="client",
 )
 def unchecked_code_sent(seen: Seen) -> Faults:
-    code = _sent(seen, oauth.TOKEN).get("code")
-    if code and (returned := seen.peer.authorization.codes.get(code)) and returned.flaw:
-        yield f"The response that brought this code {returned.flaw}."
+    returned = _origin_of_code(seen)
+    if returned and returned.issuer_flaw and not seen.peer.authorization.predates(REVISION):
+        yield f"The response that brought this code {returned.issuer_flaw}."
+
+
+@rule(
+    "should",
+    f"{_SECURITY}#open-redirection",
+    "A client checks state before it uses the code",
+    "Compare it with the state that you sent, and discard the code if they differ.",
+    on="oauth",
+    by="client",
+)
+def unchecked_state(seen: Seen) -> Faults:
+    if (returned := _origin_of_code(seen)) and returned.state_flaw:
+        yield f"The response that brought this code {returned.state_flaw}."
+
+
+@rule(
+    "must",
+    f"{_SECURITY}#authorization-code-protection",
+    "A code is worth nothing without its verifier",
+    "Refuse a token request that has no code_verifier, if the code was asked for with a challenge.",
+    on="oauth",
+    by="server",
+)
+def pkce_not_enforced(seen: Seen) -> Faults:
+    memory = seen.peer.authorization
+    request = memory.success(seen.message, oauth.TOKEN)
+    sent = oauth.parameters(request) if request and "access_token" in seen.body else {}
+    returned = memory.codes.get(sent["code"]) if "code" in sent else None
+    if returned and "code_challenge" in returned.asked and "code_verifier" not in sent:
+        yield "The server issued a token for a code that came with no code_verifier."
 
 
 @rule(

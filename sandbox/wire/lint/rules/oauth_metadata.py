@@ -6,6 +6,7 @@ from sandbox.wire import oauth
 from sandbox.wire.lint.authorization import url_of
 from sandbox.wire.lint.context import Seen
 from sandbox.wire.lint.rule import Faults, Topic
+from sandbox.wire.protocol import REVISION
 from sandbox.wire.values import array, show, string
 
 TOPIC = Topic("Authorization: discovery and registration", lesson="authorization-discovery")
@@ -14,6 +15,22 @@ rule = TOPIC.rule
 _DISCOVERY = "basic/authorization/authorization-server-discovery"
 _REGISTRATION = "basic/authorization/client-registration"
 _SECURITY = "basic/authorization/security-considerations"
+
+
+@rule(
+    "must",
+    f"{_DISCOVERY}#protected-resource-metadata-discovery-requirements",
+    "Metadata is looked for in the set order",
+    "Use the challenge's resource_metadata, or else the well-known address with the path before "
+    "the one without. For an issuer, try OAuth's address before OpenID Connect's.",
+    on="oauth",
+    by="client",
+)
+def discovery_order(seen: Seen) -> Faults:
+    memory = seen.peer.authorization
+    skipped = [u for u in memory.preferred.get(url_of(seen.message), ()) if u not in memory.fetched]
+    if skipped and not memory.predates("2025-11-25"):
+        yield f"The client has not tried {show(skipped[0])}, which comes first."
 
 
 @rule(
@@ -42,7 +59,9 @@ def resource_mismatch(seen: Seen) -> Faults:
     memory, resource = seen.peer.authorization, string(seen.body, "resource")
     request = memory.success(seen.message, oauth.RESOURCE_METADATA)
     called = request and memory.challenged.get(url_of(request))
-    if resource and called and not oauth.covers(resource, called):
+    if request and not resource and "authorization_servers" in seen.body:
+        yield "The document has no resource."
+    elif resource and called and not oauth.covers(resource, called):
         yield f"The resource is {show(resource)}, but the request went to {show(called)}."
 
 
@@ -56,7 +75,7 @@ def resource_mismatch(seen: Seen) -> Faults:
 )
 def issuer_mismatch(seen: Seen) -> Faults:
     if (issuer := seen.peer.authorization.issuer_in(seen.message)) and issuer.is_impostor:
-        yield f"The document for {show(issuer.expected)} names the issuer {show(issuer.name)}."
+        yield f"The document for {show(issuer.spellings[0])} names the issuer {show(issuer.name)}."
 
 
 @rule(
@@ -96,10 +115,12 @@ def insecure_endpoint(seen: Seen) -> Faults:
     by="client",
 )
 def unusable_metadata_used(seen: Seen) -> Faults:
-    issuer = seen.peer.authorization.issuers.get(url_of(seen.message))
+    memory = seen.peer.authorization
+    issuer = memory.issuers.get(url_of(seen.message))
+    asking = oauth.step_of(seen.message) is oauth.AUTHORIZATION
     if issuer and issuer.is_impostor:
         yield "The endpoint comes from a document with the wrong issuer."
-    elif issuer and issuer.lacks_pkce and oauth.step_of(seen.message) is oauth.AUTHORIZATION:
+    elif issuer and issuer.lacks_pkce and asking and not memory.predates("2025-11-25"):
         yield "The authorization server does not advertise PKCE with S256."
 
 
@@ -112,7 +133,7 @@ def unusable_metadata_used(seen: Seen) -> Faults:
     by="client",
 )
 def missing_application_type(seen: Seen) -> Faults:
-    registering = "redirect_uris" in seen.body and seen.peer.authorization.modern
+    registering = "redirect_uris" in seen.body and seen.peer.authorization.revision == REVISION
     if registering and "application_type" not in seen.body:
         yield "The registration has no application_type."
 

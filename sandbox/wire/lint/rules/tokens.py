@@ -94,22 +94,27 @@ def offline_access_required(seen: Seen) -> Faults:
     http=True,
 )
 def token_in_query(seen: Seen) -> Faults:
-    if seen.message.http and "access_token" in oauth.query_of(seen.message.http.url):
-        yield "The query has access_token."
+    for name, value in oauth.query_of(seen.message.http.url if seen.message.http else "").items():
+        if name == "access_token" or value in seen.peer.authorization.tokens:
+            yield f"The query has a token in {show(name)}."
 
 
 @rule(
     "must",
     f"{_PAGE}#token-requirements",
-    "Every request carries the token",
-    "Send Authorization each time. A session id proves nothing about who is calling.",
+    "Every request carries the token, as Authorization: Bearer",
+    "Send that header each time. A session id proves nothing about who is calling.",
     on=ANYTHING,
     by="client",
     http=True,
 )
 def token_dropped(seen: Seen) -> Faults:
-    known = seen.headers.get("mcp-session-id") in seen.peer.authorization.authorised_sessions
-    if known and "authorization" not in seen.headers:
+    memory, headers = seen.peer.authorization, seen.headers
+    if memory.tokens and not oauth.bearer_token(seen.message):
+        for name in (name for name, value in headers.items() if value in memory.tokens):
+            yield f"The token is the whole value of the header {show(name)}."
+    known = headers.get("mcp-session-id") in memory.authorised_sessions
+    if known and "authorization" not in headers:
         yield "Earlier requests of this session had a token, and this one has none."
 
 
@@ -117,14 +122,21 @@ def token_dropped(seen: Seen) -> Faults:
     "must",
     f"{_PAGE}#resource-parameter-implementation",
     "A token goes only to the server that it was requested for",
-    "Get a token for each server, with that server's address as the resource.",
+    "Get a token for each server, from an issuer that it lists, with its address as the resource.",
     on=ANYTHING,
     by="client",
     http=True,
 )
 def token_for_another_server(seen: Seen) -> Faults:
+    memory = seen.peer.authorization
+    if not memory.tokens:
+        return
+    token = memory.tokens.get(oauth.bearer_token(seen.message))
     if resource := _other_audience(seen, seen.message):
         yield f"The token was requested for {show(resource)}."
+    trusted = memory.trusted.get(token.resource) if token else None
+    if trusted and token and token.issuer and set(trusted).isdisjoint(token.issuer.spellings):
+        yield f"The token is from {show(token.issuer.name)}, which the server does not list."
 
 
 @rule(

@@ -157,6 +157,11 @@ SAMPLES = {
         reply(answer()),
         reply(None, 401, {"WWW-Authenticate": _BAD_TOKEN}),
     ),
+    "discovery-order": Sample(
+        lambda name: _resource() + _step(f"{_ISSUER}/.well-known/{name}", None),
+        "openid-configuration",
+        "oauth-authorization-server",
+    ),
     "no-authorization-server": Sample(
         lambda issuers: _resource(authorization_servers=issuers), [], [_ISSUER]
     ),
@@ -200,6 +205,12 @@ SAMPLES = {
     ),
     "unchecked-code-sent": Sample(
         lambda rest: _issuer() + _authorize({"iss": _OTHER}) + rest, _trade(), []
+    ),
+    "unchecked-state": Sample(lambda rest: _authorize({"state": "a1B2"}) + rest, _trade(), []),
+    "pkce-not-enforced": Sample(
+        lambda response: _authorize({}) + _trade(response, code_verifier=OMIT),
+        _tokens(),
+        reply(server({"error": "invalid_request"}), 400),
     ),
     "code-accepted-twice": Sample(
         lambda response: _trade() + _trade(response),

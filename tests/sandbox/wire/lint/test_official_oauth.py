@@ -86,4 +86,4 @@ async def test_only_the_missing_iss_is_remarked_on(mode):
     assert steps >= {oauth.REGISTRATION, oauth.AUTHORIZATION, oauth.TOKEN, oauth.REFRESH}
     rules = [rule for module in (tokens, oauth_metadata, oauth_flow) for rule in module.TOPIC.rules]
     found = [each for each in lint(trace) if each.rule in rules]
-    assert [(each.rule.id, each.level) for each in found] == [("missing-iss", "advice")]
+    assert [(each.rule.id, each.level) for each in found] == [("missing-iss", "should")]

@@ -18,6 +18,8 @@ PREMISES = {
     "bad-token-accepted": "token-for-another-server",
     "unusable-metadata-used": "issuer-mismatch",
     "unchecked-code-sent": "bad-authorization-response",
+    "unchecked-state": "bad-authorization-response",
+    "pkce-not-enforced": "missing-pkce",
     "refused-without-meta": "unknown-era",
     "served-without-meta": "unknown-era",
     "unsupported-version-served": "unknown-version",
