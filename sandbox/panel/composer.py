@@ -14,6 +14,8 @@ from sandbox.panel.previews import preview
 from sandbox.panel.schemaform import SchemaForm
 from sandbox.panel.screen import Screen, render
 from sandbox.panel.subjects import METHODS, Subject, subject_for
+from sandbox.wire.trace import Message
+from sandbox.wire.values import string
 
 
 class Composer:
@@ -41,8 +43,25 @@ class Composer:
             raise Refused(f"A client must not use this tool. {known.rejected[name]}")
         unlisted = method == "tools/call" and name and name not in known.tools
         if unlisted and server in catalog.BUNDLED:
-            known = await preview(server, self.bench.base_url)
-        return subject_for(server, method, name, known)
+            known = await preview(server, self.bench.base_url, "tools/list")
+        subject = subject_for(server, method, name, known)
+        if subject.ref and not await self._may_complete(server):
+            return replace(subject, ref=None)
+        return subject
+
+    async def _may_complete(self, server: str) -> bool:
+        """A server that has not said what it can do gets the benefit of the doubt."""
+        declared = self.bench.host.knowledge[server].capabilities
+        if not declared and server in catalog.BUNDLED:
+            declared = (await preview(server, self.bench.base_url, "server/discover")).capabilities
+        return not declared or "completions" in declared
+
+    def _newest_task(self, server: str) -> str:
+        for entry in reversed(self.bench.trace.entries):
+            result = entry.result if isinstance(entry, Message) and entry.server == server else {}
+            if result.get("resultType") == "task":
+                return string(result, "taskId")
+        return ""
 
     async def _current(self, posted: Posted) -> Subject:
         """What a filled form is about. Read by another schema, it would say something else."""
@@ -67,6 +86,8 @@ class Composer:
         self.screen.put("composer", html)
 
     async def open(self, server: str, method: str, name: str = "", **extra: Any) -> None:
+        if method.startswith("tasks/"):
+            name = name or self._newest_task(server)
         subject = await self._subject(Posted(server=server, method=method, name=name))
         self._show(subject, SchemaForm(subject.schema, {}), Posted(follow="1"), **extra)
 

@@ -45,6 +45,8 @@ def _result(method: str, params: dict[str, Any], result: dict[str, Any]) -> Verd
     shown = blocks(method, result)
     if result.get("isError") is True:
         return Verdict("✕ The tool failed", "danger", blocks=shown)
+    if result.get("resultType") == "task" and (task := string(result, "taskId")):
+        shown = [Block("offer", "Ask about this task with tasks/get.", task, "tasks/get"), *shown]
     if result.get("resultType") in ("input_required", "task"):
         sentence = "The host didn’t follow this up, so the next request is yours to send."
         return Verdict("Not finished", "accent", sentence, shown)

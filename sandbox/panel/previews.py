@@ -1,6 +1,6 @@
-"""Bundled servers' tools, for a link that names one before the learner has listed any.
+"""What a bundled server offers, for a form that must know before the learner has asked it.
 
-The site asks with a host of its own, so that following a link puts nothing in a learner's trace.
+The site asks with a host of its own, so that opening a form puts nothing in a learner's trace.
 """
 
 import secrets
@@ -11,18 +11,19 @@ from sandbox.host.user import Unattended
 from sandbox.wire.knowledge import ServerKnowledge
 from sandbox.wire.trace import Trace
 
-_listed: dict[str, ServerKnowledge] = {}
+_known: dict[tuple[str, str], ServerKnowledge] = {}
 
 
-async def preview(name: str, base_url: str) -> ServerKnowledge:
-    if name not in _listed:
+async def preview(name: str, base_url: str, method: str) -> ServerKnowledge:
+    """What the server's answer to `method` tells. A failure tells nothing, and is not kept."""
+    if (name, method) not in _known:
         host = Host(Trace(), Unattended("deny"))
         host.add(servers.bundled(name, base_url=base_url, user=f"alice.{secrets.token_hex(8)}"))
         try:
-            await host.request(Request(name, "tools/list"))
+            outcome = await host.request(Request(name, method))
         finally:
             await host.aclose()
-        if not host.knowledge[name].tools:
+        if outcome.result is None:
             return ServerKnowledge()
-        _listed[name] = host.knowledge[name]
-    return _listed[name]
+        _known[name, method] = host.knowledge[name]
+    return _known[name, method]

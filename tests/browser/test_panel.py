@@ -96,6 +96,30 @@ def test_a_template_is_filled_from_the_server_s_suggestions(page, site):
     expect(panel.outcome).to_contain_text("top deck of a bus")
 
 
+def test_a_server_without_completion_is_not_asked_to_suggest(page, site):
+    panel = Panel(page, site, "server=calendar")
+    panel.press("List prompts")
+    panel.pick("plan_trip")
+    expect(panel.field("city")).to_be_visible()
+    expect(page.get_by_role("button", name="Suggest")).to_have_count(0)
+    expect(panel.requests).to_have_count(1)
+
+
+def test_a_new_task_s_id_is_offered(page, site):
+    panel = Panel(page, site, "server=flights&tool=watch_fare")
+    panel.field("flight_id").fill("WL101")
+    panel.field("Handle follow-ups").uncheck()
+    panel.press("Send")
+    panel.press("Allow")
+    task = panel.outcome.locator(".offer code").inner_text()
+    panel.outcome.locator(".offer").click()
+    expect(panel.field("taskId")).to_have_value(task)
+    panel.method("tasks/cancel")
+    panel.press("Send")
+    expect(panel.requests).to_have_count(2)
+    expect(panel.last_request()).to_contain_text(f'"taskId": "{task}"')
+
+
 @pytest.mark.parametrize("transport", ["http", "stdio"])
 def test_progress_is_drawn_as_it_comes_and_cancelling_stops_the_work(page, site, transport):
     panel = Panel(page, site, f"server=demo&tool=count_slowly&transport={transport}")
