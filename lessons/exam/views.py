@@ -4,14 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.http import (
-    Http404,
-    HttpRequest,
-    HttpResponse,
-    HttpResponseRedirect,
-    JsonResponse,
-    QueryDict,
-)
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
@@ -25,6 +18,7 @@ from lessons.exam.models import Exam, Item, under_way
 from lessons.history import History
 from lessons.quiz import card
 from lessons.quiz.paper import MAX_ANSWER_LENGTH, Paper, Unanswered, moved
+from lessons.views.redirects import see
 from sandbox.throttle import Throttle
 
 STARTS = Throttle(per_minute=10, name="exams")
@@ -42,10 +36,6 @@ NOTICES = {
 }
 
 
-def _see(address: str, notice: str = "") -> HttpResponse:
-    return HttpResponseRedirect(f"{address}?notice={notice}" if notice else address, status=303)
-
-
 def _notice(request: HttpRequest) -> str | None:
     return NOTICES.get(request.GET.get("notice", ""))
 
@@ -58,13 +48,13 @@ def _number(text: str) -> int:
 def _start(request: HttpRequest, course: Course, forms: Sequence[draw.Form]) -> HttpResponse:
     visitor = visitor_of(request)
     if not STARTS.allow(visitor.id):
-        return _see(request.path, "hurried")
+        return see(request.path, notice="hurried")
     seen = {each.key: each.last.at for each in History.of(visitor, course).met}
     if form := next((each for each in forms if each.name == request.POST.get("form")), None):
         drawn = draw.draw(course.exam_questions, form.size, seen)
         Exam.objects.start(visitor, form, drawn, _number(request.POST.get("sat", "")))
     running = Exam.objects.filter(learner_id=visitor.id, finished=None).first()
-    return _see(running.url) if running else _see(request.path, "started")
+    return see(running.url) if running else see(request.path, notice="started")
 
 
 @never_cache
@@ -145,7 +135,7 @@ def sitting(request: HttpRequest, key: str) -> HttpResponse:
     if exam.finished:
         return _results(request, course, exam)
     still_open = _progress(course, exam)["open"]
-    return _see(f"{exam.url}{still_open[0] if still_open else 'finish'}/")
+    return see(f"{exam.url}{still_open[0] if still_open else 'finish'}/")
 
 
 @never_cache
@@ -156,7 +146,7 @@ def finish(request: HttpRequest, key: str) -> HttpResponse:
     if request.method == "POST":
         exam.finish(course)
     if exam.finished:
-        return _see(exam.url)
+        return see(exam.url)
     return render(request, "lessons/exam/finish.html", _progress(course, exam))
 
 
@@ -189,15 +179,15 @@ def _answer(request: HttpRequest, course: Course, item: Item) -> HttpResponse:
     exam, go = item.exam, request.POST.get("go", "")
     notice = _keep(item, item.paper(course), request.POST)
     if exam.finished:
-        return _see(exam.url, "late" if notice else "")
+        return see(exam.url, notice="late" if notice else "")
     if notice:
-        return _see(request.path, notice)
+        return see(request.path, notice=notice)
     if go == SAVE_ONLY:
         item.refresh_from_db(fields=["chosen", "flagged"])
         return JsonResponse({"answered": bool(item.chosen), "flagged": item.flagged})
     if go == "finish" or exam.items.filter(number=_number(go)).exists():
-        return _see(f"{exam.url}{go}/")
-    return _see(request.path)
+        return see(f"{exam.url}{go}/")
+    return see(request.path)
 
 
 @never_cache
@@ -212,7 +202,7 @@ def question(request: HttpRequest, key: str, number: int) -> HttpResponse:
     if request.method == "POST":
         return _answer(request, course, seat.item)
     if exam.finished:
-        return _see(exam.url)
+        return see(exam.url)
     outdated = seat.open and seat.item.chosen
     context |= {
         "item": seat.item,

@@ -3,9 +3,8 @@
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urlencode
 
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
@@ -22,15 +21,11 @@ from lessons.review.models import Review
 from lessons.review.schedule import Entry, Schedule
 from lessons.views import panel
 from lessons.views.live import PATIENCE, Live, by_htmx, respond
+from lessons.views.redirects import see
 
 NOTICES = panel.NOTICES | {
     "gone": "That question stopped being due while you had it open, so your answer wasn’t counted."
 }
-
-
-def _see(address: str, **query: Any) -> HttpResponse:
-    search = f"?{urlencode(query, doseq=True)}" if query else ""
-    return HttpResponseRedirect(address + search, status=303)
 
 
 def _due(schedule: Schedule, occasion: str) -> Entry | None:
@@ -43,14 +38,14 @@ def _answer(request: HttpRequest, schedule: Schedule) -> HttpResponse:
     if entry := _due(schedule, occasion):
         paper, values = entry.paper, form.getlist("answer")
         if form.get("version") != paper.version:
-            return _see(request.path, occasion=occasion, notice="edited")
+            return see(request.path, occasion=occasion, notice="edited")
         try:
             chosen = paper.read(values)
         except Unanswered:
-            return _see(request.path, occasion=occasion, notice="blank")
+            return see(request.path, occasion=occasion, notice="blank")
         if "up" in form or "down" in form:
             order = moved(values, form.get("up", ""), form.get("down", ""))
-            return _see(request.path, occasion=occasion, order=order)
+            return see(request.path, occasion=occasion, order=order)
         answer = {
             "lesson_id": paper.question.lesson_id,
             "question_id": paper.question.id,
@@ -63,8 +58,8 @@ def _answer(request: HttpRequest, schedule: Schedule) -> HttpResponse:
     elif not (
         occasion.isalnum() and Review.objects.filter(learner_id=learner_id, occasion=occasion)
     ):
-        return _see(request.path, notice="gone")
-    return _see(reverse("review:answered", args=[occasion]))
+        return see(request.path, notice="gone")
+    return see(reverse("review:answered", args=[occasion]))
 
 
 def _asking(request: HttpRequest, entry: Entry) -> dict[str, Any]:
@@ -100,7 +95,7 @@ def answered(request: HttpRequest, occasion: str) -> HttpResponse:
     key = given.lesson_id, given.question_id
     entry = next((each for each in (*schedule.due, *schedule.later) if each.met.key == key), None)
     if not entry or entry.paper.version != given.version:
-        return _see(reverse("review:review"))
+        return see(reverse("review:review"))
     paper: Paper = replace(entry.paper, seed=occasion)
 
     def page(live: Live | None) -> HttpResponse:
