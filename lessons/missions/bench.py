@@ -54,7 +54,7 @@ class MissionBench(Bench):
         **site: Any,
     ) -> None:
         self.mission, self.round, self.watching = mission, record.round, record.watching
-        self.hints, self.owed = record.hints, record.owed
+        self.hints, self.owed = record.hints, record.owed if mission.cases else 0
         #: Whether a reset has begun another round.
         self.superseded = False
         self.attempt = Attempt(**setup["attempt"]) if setup else Attempt.draw(mission)

@@ -118,6 +118,10 @@ class Mission:
         more = step and (step.by_hand or step.meta or step.params.keys() - {"name"})
         return bool(more) or not self.form
 
+    @property
+    def needs_base64(self) -> bool:
+        return any("=?base64?" in str(cue.step.headers) for cue in self.solution)
+
     def asks_about(self, fact: str) -> bool:
         return any(fact in pattern for check in self.checks for pattern in check.patterns)
 

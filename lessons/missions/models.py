@@ -8,8 +8,8 @@ from lessons.course.model import fingerprint
 from lessons.missions.model import Mission
 from sandbox.models import StoredTrace
 
-#: Each miss lengthens the run of right diagnoses that solving takes, by up to this many.
-MAX_OWED = 2
+#: Solving takes this many right diagnoses in a row, and one more after as many misses.
+RUN = 2
 
 
 def _prefix(mission_id: str) -> str:
@@ -80,9 +80,9 @@ class Record(models.Model):
         """How many more right diagnoses must follow one in this round, to rule out luck."""
         rounds = sorted(int(round) for round in self.diagnoses if int(round) < self.round)
         latest_first = [self.diagnoses[str(round)] for round in reversed(rounds)]
-        if self.solved or all(latest_first):
-            return 0
-        return max(0, min(latest_first.count(False), MAX_OWED) - latest_first.index(False))
+        run = RUN + (latest_first.count(False) >= RUN)
+        so_far = [*latest_first, False].index(False)
+        return 0 if self.solved else max(0, run - so_far - 1)
 
     def traces(self) -> models.QuerySet[StoredTrace]:
         own = StoredTrace.objects.filter(learner_id=self.learner_id)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any
 
 from lessons.missions.attempt import Attempt
@@ -14,6 +14,7 @@ from sandbox.host.host import Host, RawRequest, Request
 from sandbox.host.script import Played, Player
 from sandbox.host.servers import Server
 from sandbox.host.steps import Step
+from sandbox.panel.editor import Editor
 from sandbox.wire.trace import Event
 
 #: The topic of a note that holds the scripted model's words.
@@ -43,14 +44,14 @@ class Stage:
         for name, seq in attempt.named.items():
             self._player.remember(name, self.grader.moments.by_seq()[seq].facts)
 
-    def _note(self, text: str, topic: str, **data: Any) -> None:
-        self._host.trace.add(Event(kind="note", text=text, data={"topic": topic, **data}))
+    def _note(self, text: str, topic: str, server: str = "", **data: Any) -> None:
+        note = Event(kind="note", server=server, text=text, data={"topic": topic, **data})
+        self._host.trace.add(note)
 
     def note_by_hand(self, server: str) -> None:
         """Call it just before the raw editor's request is sent."""
         if self.mission.asks_about("by_hand"):
-            text, data = "Sent from the Raw editor", {"topic": BY_HAND}
-            self._host.trace.add(Event(kind="note", server=server, text=text, data=data))
+            self._note("Sent from the Raw editor", BY_HAND, server)
 
     def diagnose(self, case: Case) -> None:
         data = {"key": DIAGNOSIS, "response": case.name}
@@ -63,8 +64,7 @@ class Stage:
         if self.mission.opens_raw:
             first = replace(self.mission.servers[0], method="tools/list")
             raw = self._player.draft(self.mission.start or first)
-        headers = "\n".join(f"{name}: {value}" for name, value in raw.headers)
-        self.attempt.opening = [raw.http_method, headers, raw.body.decode(errors="replace")]
+        self.attempt.opening = list(astuple(Editor.holding(raw)))
         self.attempt.since = len(self._host.trace)
         return [each for each in played if each]
 

@@ -1,4 +1,4 @@
-// What a mission adds to the panel: beginning a new round, and life inside a lesson's layer.
+// What a mission adds to the panel: a new round, life inside a lesson's layer, a Base64 encoder.
 
 const $ = (id) => document.getElementById(id);
 const layer = frameElement?.closest("dialog");
@@ -45,4 +45,9 @@ document.addEventListener("click", ({ target }) => {
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape" && !document.querySelector(":popover-open, dialog[open]")) layer?.close();
+});
+
+$("plain")?.addEventListener("input", ({ target: { value } }) => {
+  $("encoded").textContent = btoa(Array.from(new TextEncoder().encode(value), (byte) => String.fromCharCode(byte)).join(""));
+  $("encoded").parentElement.hidden = !value;
 });

@@ -73,8 +73,7 @@ def test_do_on_a_phone_with_the_checklist_in_view(site, new_page):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_diagnose(site, page):
-    page.goto(f"{site.url}/missions/what-is-wrong/")
+def diagnose(site, page):
     press(page, "Send")
     page.locator("#offers").get_by_text("get_weather").click()
     expect(page.locator("#composer h2")).to_have_text("get_weather")
@@ -86,8 +85,17 @@ def test_diagnose(site, page):
     expect(page.locator(".flag")).to_have_count(0)
     page.get_by_label(FAULTS[stored.secret(site, cookie(page))].title).check()
     press(page, "Answer")
-    solved(page)
     expect(page.locator(".flag").first).to_be_visible()
+
+
+def test_it_takes_two_diagnoses(site, page):
+    page.goto(f"{site.url}/missions/what-is-wrong/")
+    diagnose(site, page)
+    expect(page.locator("#mission-score")).to_have_text("1 more to go")
+    with page.expect_navigation():
+        press(page, "Draw another")
+    diagnose(site, page)
+    solved(page)
 
 
 def test_defend_after_a_leak_and_a_reset(site, page):

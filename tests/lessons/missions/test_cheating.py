@@ -157,9 +157,19 @@ def test_after_a_miss_one_right_diagnosis_is_not_enough(site, learner):
 
 @pytest.mark.parametrize(
     ("past", "owed"),
-    [("", 0), ("x", 1), ("x✓", 0), ("x✓x", 2), ("xxxx", 2), ("xx✓", 1), ("x" * 9 + "✓✓", 0)],
+    [
+        ("", 1),
+        ("✓", 0),
+        ("x", 1),
+        ("✓x", 1),
+        ("x✓", 0),
+        ("x✓x", 2),
+        ("xxxx", 2),
+        ("xx✓", 1),
+        ("x" * 9 + "✓✓", 0),
+    ],
 )
-def test_each_miss_asks_for_a_longer_run(past, owed):
+def test_one_right_diagnosis_is_never_enough_and_misses_ask_for_more(past, owed):
     diagnoses = {str(round): mark == "✓" for round, mark in enumerate(past, 1)}
     assert Record(round=len(past) + 1, diagnoses=diagnoses).owed == owed
 
@@ -188,7 +198,7 @@ def test_the_fault_shows_nowhere_but_on_the_wire(site, learner):
     assert sentence in unveiled
     for words in (secret, cases.FAULTS[secret].title, sentence, 'class="flag', "/sandbox/rules/"):
         assert words not in seen
-    stored.record(site, learner.cookie, lambda row: row["solved"])
+    stored.record(site, learner.cookie, lambda row: json.loads(row["diagnoses"]) == {"1": True})
 
 
 def test_the_era_is_not_named(site, learner):
