@@ -25,6 +25,7 @@ addEventListener("focus", forget);
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (!form.matches("[data-once]")) return;
+  if (form.matches("[data-leaves]")) document.cookie = "wirelab_reading=; path=/; max-age=0";
   if (form.ariaBusy) event.preventDefault();
   form.ariaBusy = "true";
   setTimeout(() => (form.ariaBusy = null), 5000);

@@ -1,4 +1,5 @@
-// Reading a lesson: ← and → turn the page, and the table of contents follows the scroll.
+// Reading a lesson: ← and → turn the page, the table of contents follows the scroll, and the
+// browser keeps a bookmark for the home page.
 
 const TURNS = { ArrowLeft: "prev", ArrowRight: "next" };
 
@@ -40,6 +41,14 @@ function showPlace() {
   followScroll();
 }
 
+// Once the reader is a screen down. Someone who was sent to one section is only looking it up.
+function bookmark() {
+  if (scrollY < innerHeight) return;
+  removeEventListener("scroll", bookmark);
+  document.cookie = `wirelab_reading=${location.pathname}; path=/; max-age=${400 * 86400}; samesite=lax`;
+}
+
+if (location.pathname.startsWith("/lessons/") && !location.hash) addEventListener("scroll", bookmark, { passive: true });
 showPlace();
 addEventListener("scroll", followScroll, { passive: true });
 document.addEventListener("htmx:afterSettle", showPlace);

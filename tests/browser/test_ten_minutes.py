@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from lessons.course import library
 from tests.browser.panel import Panel
 from tests.browser.test_quiz import arrange, check, press
+from tests.lessons.missions.stored import eventually
 from tests.site import Site
 
 
@@ -72,3 +73,24 @@ def test_a_lesson_s_exchange_opens_in_the_editor_and_goes_again(page, site):
     body.fill(body.input_value().replace("Lisbon", "Faro"))
     page.get_by_role("button", name="Send").click()
     expect(page.locator("#outcome")).to_contain_text('"location": "Faro"')
+
+
+def test_the_home_page_resumes_for_someone_who_only_reads(page, site):
+    lesson = library.current().lessons[4]
+    page.goto(site.url + lesson.url)
+    page.mouse.wheel(0, 2000)
+    eventually(lambda: page.evaluate("document.cookie.includes('wirelab_reading')"))
+    page.goto(site.url)
+    expect(page.locator(".stop.upcoming")).to_contain_text(lesson.title)
+    page.get_by_role("link", name="Continue reading").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(lesson.title)
+
+
+def test_a_mission_that_needs_base64_has_an_encoder(page, site):
+    page.goto(f"{site.url}/missions/repair-base64-name/")
+    page.get_by_label("Encode text as Base64").fill("café")
+    encoded = page.locator("#encoded").inner_text()
+    headers = page.get_by_label("Headers")
+    headers.fill(headers.input_value().replace("cafe", f"=?base64?{encoded}?="))
+    page.get_by_role("button", name="Send").click()
+    expect(page.get_by_role("heading", name="Mission solved")).to_be_visible()

@@ -2,9 +2,13 @@ import pytest
 from django.utils import timezone
 
 from learners.models import Learner
+from lessons.course.competencies import COMPETENCIES
+from lessons.course.loader import load
 from lessons.missions.models import Record
 from lessons.readiness import Tally
+from lessons.views.home import BOOKMARK
 from tests.lessons.study.studying import Sitting, Tab, learn_fruit, quiz
+from tests.site import ROOT
 
 
 def home(client):
@@ -90,3 +94,21 @@ def test_the_name_is_printed_as_text_and_not_kept(client):
     assert ">Zoë &lt;b&gt;</p>" in tab.send(name=" Zoë  <b> ").html
     assert "too long to print" in tab.send(name="x" * 101).text
     assert "Zoë" not in Tab(client, "/record/").html
+
+
+def test_the_bundled_course_has_a_mission_for_every_weak_spot():
+    lessons = load(ROOT / "lessons/content").lessons
+    practised = {id for lesson in lessons if lesson.body.missions for id in lesson.competencies}
+    assert practised == set(COMPETENCIES)
+
+
+@pytest.mark.parametrize("bookmark", ["/lessons/gone/", "%", ""])
+def test_a_bookmark_at_no_lesson_is_ignored(client, bookmark):
+    client.cookies[BOOKMARK] = bookmark
+    assert "Start the first lesson" in home(client).text
+
+
+def test_a_bookmark_at_a_learned_lesson_is_ignored(client):
+    learn_fruit(client)
+    client.cookies[BOOKMARK] = "/lessons/fruit/"
+    assert 'href="/lessons/fruit/">Continue' not in home(client).html
