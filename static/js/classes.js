@@ -1,25 +1,23 @@
 // The live grid, and the picker of a class's lessons.
 
-import { trouble } from "./site.js";
+import { keepConnected } from "./site.js";
 
 const LOST = "Wirelab has stopped answering; the grid will catch up when it is running again.";
 
 function watch(board) {
   const pulse = document.getElementById("pulse");
   const members = document.getElementById("members");
-  htmx.config.wsReconnectDelay = () => 2000;
+  keepConnected(board, LOST);
 
   board.addEventListener("htmx:wsOpen", ({ detail }) => {
     const rows = [...members.rows].map((row) => [row.id.split("-")[1], row.dataset.version]);
     detail.socketWrapper.send(JSON.stringify({ shape: board.dataset.shape, rows: Object.fromEntries(rows) }));
     pulse.textContent = "Live";
     pulse.classList.add("on");
-    trouble("");
   });
-  board.addEventListener("htmx:wsClose", ({ detail: { event } }) => {
+  board.addEventListener("htmx:wsClose", () => {
     pulse.textContent = "Not live";
     pulse.classList.remove("on");
-    if (event.code > 1001) trouble(event.code >= 4000 ? event.reason : LOST);
   });
   // Open on the lessons that the class has reached.
   const places = [...members.querySelectorAll(".begun, .working, .stuck")].map((cell) => cell.offsetLeft);

@@ -1,12 +1,11 @@
 // When a saved file updates this page, keep the reader's place in it.
 
-import { trouble } from "./site.js";
+import { keepConnected } from "./site.js";
 
 const LOST = "Wirelab has stopped answering; this page will catch up when it is running again.";
 const FOLDS = "main details";
 
-// The pause before each new attempt to connect, which htmx would let grow to a minute.
-htmx.config.wsReconnectDelay = () => 2000;
+keepConnected(document.querySelector("[ws-connect]"), LOST);
 
 let place = null;
 
@@ -32,9 +31,4 @@ document.addEventListener("htmx:afterSwap", () => {
   for (const fold of document.querySelectorAll(FOLDS)) fold.open ||= place.open.has(nameOf(fold));
   scrollTo({ top: place.top });
   place = null;
-});
-
-document.addEventListener("htmx:wsOpen", () => trouble(""));
-document.addEventListener("htmx:wsClose", ({ detail }) => {
-  if (detail.event.code > 1001) trouble(detail.event.code >= 4000 ? detail.event.reason : LOST);
 });

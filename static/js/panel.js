@@ -2,14 +2,16 @@
 // markup can't say: catching up after a lost connection, buttons that aren't submits, and focus.
 
 import { bind, mark, selectable } from "./rows.js";
-import { trouble } from "./site.js";
+import { keepConnected, trouble } from "./site.js";
 
 const LOST = "The connection to Wirelab was lost; your trace is safe, and this page keeps trying to reconnect.";
 const $ = (id) => document.getElementById(id);
 const narrow = matchMedia("(max-width: 68rem)");
-const sockets = new WeakMap();
+const panel = $("panel");
+const on = (type, listener) => panel.addEventListener(type, listener);
+let socket = null;
 
-htmx.config.wsReconnectDelay = (tries) => Math.min(250 * 2 ** tries, 4000) * (0.5 + Math.random());
+keepConnected(panel, LOST);
 
 // Checked here because the site hangs up on a larger one, often before it can say why.
 function fits(text) {
@@ -19,8 +21,6 @@ function fits(text) {
 }
 
 function send(message) {
-  // htmx would queue it, and a call that goes out minutes after its click is a bad surprise.
-  const socket = sockets.get($("panel"));
   const text = JSON.stringify(message);
   if (!socket) trouble(LOST);
   else if (fits(text)) socket.send(text);
@@ -31,7 +31,7 @@ function act(control) {
   send({ ...values, ...control.dataset });
 }
 
-function begin(panel) {
+function begin() {
   selectable($("rows"), (row) => send({ do: "inspect", seq: row.dataset.row }));
   const address = new URL(location);
   if (panel.dataset.key) address.searchParams.set("trace", panel.dataset.key);
@@ -45,22 +45,17 @@ function begin(panel) {
     following = atEnd || (following && pane.scrollTop >= lastTop);
     lastTop = pane.scrollTop;
   });
-  panel.addEventListener("submit", () => (following = true));
+  on("submit", () => (following = true));
   new ResizeObserver(() => {
     if (following) pane.scrollTop = pane.scrollHeight;
     requestAnimationFrame(() => bind($("rows")));
   }).observe($("rows"));
 }
 
-function onPanel(type, listener) {
-  document.addEventListener(type, (event) => event.target.closest?.("#panel") && listener(event));
-}
-
-onPanel("htmx:wsOpen", ({ target: panel, detail }) => {
-  sockets.set(panel, detail.socketWrapper);
-  trouble("");
+on("htmx:wsOpen", ({ detail }) => {
+  socket = detail.socketWrapper;
   const returning = Boolean($("composer").children.length);
-  if (!returning) begin(panel);
+  if (!returning) begin();
   send({
     ...(returning ? {} : Object.fromEntries(new URLSearchParams(panel.dataset.query))),
     do: "hello",
@@ -70,34 +65,45 @@ onPanel("htmx:wsOpen", ({ target: panel, detail }) => {
   });
 });
 
-onPanel("htmx:wsClose", ({ target: panel, detail: { event, socketWrapper } }) => {
-  sockets.delete(panel);
-  trouble(event.code >= 4000 ? event.reason : LOST);
-  // htmx retries only after some codes. A proxy may give others.
-  if (event.code < 4000 && ![1006, 1011, 1012, 1013].includes(event.code)) {
-    setTimeout(socketWrapper.reconnect, 3000);
-  }
-});
+on("htmx:wsClose", () => (socket = null));
 
-onPanel("htmx:wsConfigSend", (event) => {
-  if (sockets.has($("panel"))) return;
+on("htmx:wsConfigSend", (event) => {
+  if (socket) return;
   event.preventDefault();
   trouble(LOST);
 });
 
-onPanel("htmx:wsBeforeSend", (event) => fits(event.detail.message) || event.preventDefault());
+on("htmx:wsBeforeSend", (event) => fits(event.detail.message) || event.preventDefault());
 
 // Searching the whole panel would mean searching every row of the diagram, for every message.
 function outsideTheTrace(selector) {
-  for (const part of $("panel").children) {
+  for (const part of panel.children) {
     const found = !part.matches(".scope") && part.querySelector(selector);
     if (found) return found;
   }
 }
 
-let focused = null;
-onPanel("htmx:wsBeforeMessage", () => (focused = document.activeElement));
-onPanel("htmx:wsAfterMessage", () => {
+// On a narrow screen, an arrow that a button names opens far below that button.
+let sought = null;
+function seek() {
+  if (!sought || $("inspector").firstElementChild?.dataset.seq !== sought) return;
+  sought = null;
+  $("inspector").focus({ preventScroll: true });
+  $("inspector").scrollIntoView();
+}
+
+// If the news has scrolled a keyboard's button out of sight, it takes the focus too.
+function show(news) {
+  news.scrollIntoView({ block: "nearest" });
+  const button = document.activeElement;
+  if (!button.matches("button:focus-visible")) return;
+  const { x, y, width, height } = button.getBoundingClientRect();
+  if (!button.contains(document.elementFromPoint(x + width / 2, y + height / 2))) news.focus({ preventScroll: true });
+}
+
+let focused;
+on("htmx:wsBeforeMessage", () => (focused = document.activeElement));
+on("htmx:wsAfterMessage", () => {
   const selected = $("inspector").firstElementChild?.dataset.seq;
   mark($("rows"), selected && $(`row-${selected}`));
   const wanted = outsideTheTrace("[data-focus]");
@@ -106,30 +112,37 @@ onPanel("htmx:wsAfterMessage", () => {
   news?.removeAttribute("data-news");
   if (wanted?.closest("#composer")) $("composer").scrollIntoView({ block: "nearest" });
   if (wanted) wanted.focus();
-  else if (!focused.isConnected) ($(focused.id) ?? $("send"))?.focus({ preventScroll: true });
-  if (news) requestAnimationFrame(() => news.scrollIntoView({ block: "nearest" }));
+  else if (!focused.isConnected && document.activeElement === document.body) {
+    const heir = $("proceed") ?? outsideTheTrace("#mission-scene:not(:empty)") ?? $("send");
+    heir?.focus({ preventScroll: true });
+    if (heir?.matches(":focus-visible")) heir.scrollIntoView({ block: "nearest" });
+  }
+  if (news) requestAnimationFrame(() => show(news));
+  seek();
+  // A new trace fetches these only once it has a server that may ask for a token.
+  if ($("servers").querySelector(".guarded")) $("stepper-styles").disabled = false;
 });
 
 // The second half of a double click would send again, or answer a question that has only just
 // appeared under the pointer. A key that is held down would do the same.
 function once(type, isRepeat) {
   const drop = (event) => {
-    if (!event.target.closest?.("#panel") || !isRepeat(event)) return;
+    if (!isRepeat(event)) return;
     event.preventDefault();
     event.stopPropagation();
   };
-  document.addEventListener(type, drop, { capture: true });
+  panel.addEventListener(type, drop, { capture: true });
 }
 once("click", ({ detail, target }) => detail > 1 && target.closest("button:not([data-edit^=add])"));
 once("keydown", ({ repeat, key, target, ctrlKey, metaKey }) => {
   return repeat && key === "Enter" && (ctrlKey || metaKey || !target.matches("textarea"));
 });
 
-onPanel("submit", (event) => {
+on("submit", (event) => {
   event.preventDefault();
   event.target.closest("[popover]")?.hidePopover();
 });
-onPanel("click", ({ target }) => {
+on("click", ({ target }) => {
   const button = target.closest("button[data-do]");
   if (button) act(button);
   if (button || target.closest("a")) target.closest("[popover]")?.hidePopover();
@@ -138,16 +151,19 @@ onPanel("click", ({ target }) => {
     field.value = target.closest("[data-fill]").value;
     field.focus();
   }
-  if (button?.dataset.do === "inspect" && narrow.matches) $("inspector").scrollIntoView();
+  if (button?.dataset.do === "inspect" && narrow.matches) {
+    sought = button.dataset.seq;
+    seek();
+  }
 });
-onPanel("change", ({ target }) => target.dataset.do && act(target));
+on("change", ({ target }) => target.dataset.do && act(target));
 
-onPanel("keydown", (event) => {
+on("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
 });
 
 // A one-line box would silently drop the line breaks of pasted text.
-onPanel("paste", (event) => {
+on("paste", (event) => {
   const line = event.target;
   const text = event.clipboardData.getData("text");
   if (!line.matches(".field input[type=text]") || !text.trim().includes("\n")) return;

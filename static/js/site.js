@@ -1,9 +1,35 @@
-// What every page needs: copy buttons, and one clear sentence when the site can't be reached.
+// What every page needs: copy buttons, and what to do when the site can't be reached.
 
 const UNREACHABLE = "Wirelab isn’t answering; check that it is still running, then try again.";
 
 export function trouble(sentence) {
   document.getElementById("trouble").textContent = sentence;
+}
+
+// Makes up for what htmx's socket extension does otherwise than we need.
+export function keepConnected(element, lost) {
+  const on = (type, listener) => element.addEventListener(`htmx:ws${type}`, listener);
+  // Its own count starts again at each opening, though a busy site opens and then hangs up.
+  let tries = 0;
+  htmx.config.wsReconnectDelay = () => Math.min(250 * 2 ** tries++, 4000) * (0.5 + Math.random());
+  on("Open", ({ detail }) => {
+    // A call that goes out minutes after its click is a bad surprise.
+    detail.socketWrapper.queue.length = 0;
+    trouble("");
+  });
+  on("Close", ({ detail: { event, socketWrapper } }) => {
+    if (event.code >= 4000) return trouble(event.reason);
+    if (event.code !== 1001) trouble(lost); // Which a browser gives as it leaves the page.
+    // It retries only after these codes. A proxy may give others.
+    if (![1006, 1011, 1012, 1013].includes(event.code)) setTimeout(socketWrapper.reconnect, 3000);
+  });
+  // It restores the focus only after an HTTP swap.
+  let focused;
+  on("BeforeMessage", () => (focused = document.activeElement));
+  on("AfterMessage", () => {
+    tries = 0;
+    if (!focused.isConnected) document.getElementById(focused.id)?.focus({ preventScroll: true });
+  });
 }
 
 function addCopyButtons(root) {

@@ -14,9 +14,8 @@ function show(term) {
   card.querySelector("a").href = term.href;
   card.hidden = false;
   const line = term.getClientRects()[0];
-  const room = document.documentElement.clientWidth - card.offsetWidth - MARGIN;
   const fits = line.bottom + card.offsetHeight + MARGIN < innerHeight;
-  card.style.left = `${scrollX + Math.max(MARGIN, Math.min(line.left - MARGIN, room))}px`;
+  card.style.left = `clamp(${MARGIN}px, ${scrollX + line.left - MARGIN}px, 100% - ${card.offsetWidth + MARGIN}px)`;
   card.style.top = `${scrollY + (fits ? line.bottom + 6 : line.top - card.offsetHeight - 6)}px`;
 }
 

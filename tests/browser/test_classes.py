@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from lessons.views.home import BOOKMARK
 from tests.browser.chromium import launch
 from tests.learners.people import PASSWORD, course
 from tests.lessons.missions.stored import eventually
@@ -112,9 +113,11 @@ def test_a_workshop(site, new_page):
     zoe.goto(f"{site.url}/missions/greet/")
     press(zoe, "Send")
     expect(teacher.locator(".hurdle")).to_contain_text("Call greet")
+    teacher.locator(".hurdle a").focus()
     zoe.get_by_role("button", name=re.compile("Hint")).click()
     expect(row.get_by_title("stuck at: Call greet")).to_be_visible()
     expect(teacher.get_by_text("1 stuck")).to_be_visible()
+    expect(teacher.locator(".hurdle a")).to_be_focused()
     teacher.locator(".hurdle").get_by_role("link", name="Zoë").click()
     expect(teacher.get_by_role("heading", name="Zoë <b>: Say hello")).to_be_visible()
     teacher.locator("#rows .row").last.click()
@@ -155,6 +158,7 @@ def test_a_shared_computer(site, new_page):
 
     page.goto(f"{site.url}/lessons/fruit/")
     expect(page.get_by_text("why-damson")).to_be_visible()
+    page.context.add_cookies([{"name": BOOKMARK, "value": "/lessons/plain/", "url": site.url}])
     page.get_by_role("link", name="Account: ada").click()
     with socket(site, "/sandbox/socket/" + "a" * 16, page) as connection:
         connection.send('{"do": "hello"}')
@@ -162,6 +166,7 @@ def test_a_shared_computer(site, new_page):
         press(page, "Sign out")
         last_words(connection)
     expect(page.get_by_text("You are signed out")).to_be_visible()
+    assert BOOKMARK not in page.evaluate("document.cookie")
     # Back through the pages seen while signed in, and those seen before.
     while not page.url.startswith("about:"):
         expect(page.get_by_role("link", name="Account", exact=True).first).to_be_visible()

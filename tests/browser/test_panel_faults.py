@@ -6,6 +6,7 @@ import psutil
 from playwright.sync_api import expect
 
 from tests.browser.panel import Panel
+from tests.lessons.missions.stored import eventually
 from tests.site import Site
 
 KEEP_SOCKETS = """
@@ -46,6 +47,33 @@ def test_a_call_goes_on_while_the_socket_is_down_and_the_form_is_kept(page, site
     expect(page.locator(".ask")).to_have_count(0)
     expect(page.locator("[data-original]")).to_have_count(1)
     expect(panel.field("to")).to_have_value("77")
+
+
+def test_a_click_on_a_closing_socket_is_not_sent_later(page, site):
+    page.add_init_script(KEEP_SOCKETS)
+    panel = Panel(page, site)
+    page.evaluate("socket.close(); document.getElementById('send').click()")
+    expect(page.locator("#trouble")).to_contain_text("connection to Wirelab was lost")
+    expect(page.locator("#trouble")).to_be_empty()
+    panel.press("List prompts")
+    expect(panel.outcome).to_contain_text("summarize")
+    expect(panel.requests).to_have_count(1)
+
+
+def test_a_site_that_opens_and_hangs_up_is_tried_less_and_less_often(page, site):
+    def busy(socket):
+        socket.on_message(lambda hello: socket.close(code=1013))
+
+    page.route_web_socket("**/socket/*", busy)
+    page.add_init_script("""
+        Math.random = () => 0.5;
+        const wait = setTimeout;
+        window.pauses = [];
+        window.setTimeout = (then, ms) => wait(then, ms >= 250 && pauses.push(ms) < 6 ? 0 : ms);
+    """)
+    page.goto(f"{site.url}/sandbox/")
+    pauses = eventually(lambda: page.evaluate("pauses[5] && pauses.slice(0, 6)"))
+    assert pauses == [250, 500, 1000, 2000, 4000, 4000]
 
 
 def test_tabs_and_strangers_have_traces_of_their_own(new_page, page, site):
