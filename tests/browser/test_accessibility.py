@@ -1,118 +1,264 @@
 """axe-core finds nothing on any kind of page, light on a desktop or dark on a phone."""
 
+import re
+
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
+from lessons.course import library
 from tests.browser.panel import Panel
+from tests.browser.test_classes import sign_up
+from tests.browser.test_quiz import check
+from tests.browser.test_ten_minutes import answer
+from tests.learners.people import course
+from tests.lessons.samples import LIVE, QUIZ, write
 from tests.site import ROOT, Site
 
-VIEWS = {
-    "light": {"color_scheme": "light"},
-    "dark": {"color_scheme": "dark", "viewport": {"width": 360, "height": 740}},
-}
+VIEWS = {"dark": {"width": 360, "height": 740}, "light": {"width": 1440, "height": 900}}
+
+# The whole report would take longer to hand over than to make.
+FAULTS = """async (part) => {
+  const options = { resultTypes: ["violations"], rules: { "target-size": { enabled: true } } };
+  const { violations } = await axe.run(part ?? document, options);
+  const faults = violations.map(({ id, nodes }) => `${id} at ${nodes[0].target}`);
+  if (document.documentElement.scrollWidth > innerWidth) faults.push("it scrolls sideways");
+  return faults;
+}"""
 
 
-@pytest.fixture(params=VIEWS)
-def page(request, new_page):
-    return new_page(reduced_motion="reduce", **VIEWS[request.param])
+@pytest.fixture
+def page(new_page):
+    return new_page(reduced_motion="reduce")
 
 
 @pytest.fixture
 def audit(page):
-    """Audits the page as it stands. Everything found is reported when the test ends."""
+    """Audits a page as it stands, or the part that has changed. The test's end reports it all."""
     found = []
 
-    def run():
-        for violation in Axe().run(page).response["violations"]:
-            places = [node["target"] for node in violation["nodes"][:3]]
-            found.append(f"{page.url}: {violation['id']} at {places}")
-        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-            found.append(f"{page.url}: the page scrolls sideways")
+    def run(part=None, page=page):
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(AXE_SCRIPT)
+        if part:
+            expect(page.locator(part).first).to_be_attached()
+        for scheme, size in VIEWS.items():
+            page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+            page.set_viewport_size(size)
+            found.extend(f"{page.url}, {scheme}: {each}" for each in page.evaluate(FAULTS, part))
 
     yield run
     assert not found, "\n".join(found)
+
+
+@pytest.fixture
+def visit(page, audit):
+    def each(base, *paths, status=200, page=page):
+        for path in paths:
+            assert page.goto(f"{base.rstrip('/')}/{path}").status == status, path
+            audit(page=page)
+
+    return each
 
 
 def press(page, name):
     page.get_by_role("button", name=name).first.click()
 
 
-def test_pages_to_read(page, site, audit):
-    for path in (
-        "",
-        "lessons/hosts-clients-servers/",
-        "lessons/python-sdk-server/",
-        "reference/",
-        "reference/cheat-sheet/",
-        "search/?q=cursor",
-        "missions/",
-        "sandbox/lint/",
-        "sandbox/rules/",
-        "sandbox/rules/name-header/",
-        "sandbox/servers/demo/",
-        "account/sign-in/",
-        "nowhere/",
-    ):
-        page.goto(f"{site.url}/{path}")
-        audit()
+def submit(page, name):
+    with page.expect_navigation():
+        press(page, name)
 
 
-def test_studying(page, site, audit):
-    page.goto(f"{site.url}/lessons/why-mcp/")
+def test_pages_to_read(page, site, audit, visit):
+    visit(site.url, "", "missions/", "search/?q=cursor", "search/?q=zzzz")
+    visit(site.url, "reference/", "reference/cheat-sheet/", "reference/glossary/")
+    visit(site.url, "sandbox/rules/", "sandbox/rules/name-header/", "sandbox/servers/calendar/")
+    visit(site.url, "sandbox/oauth/returned/", "review/", "record/", "sandbox/traces/")
+    visit(site.url, "nowhere/", "sandbox/shared/gone/", status=404)
+    visit(site.url, "owner/spent", "classes/new/", status=403)
+    visit(site.url, "lessons/python-sdk-server/", "lessons/hosts-clients-servers/")
+    page.locator(".term").first.focus()
+    audit(".definition")
+    page.keyboard.press("/")
+    page.keyboard.type("cursor")
+    audit(".finder:has(.found a)")
+    page.keyboard.press("Escape")
+    page.set_viewport_size(VIEWS["dark"])
+    press(page, "Menu")
+    audit(".masthead")
+
+
+def test_studying(page, site, audit, visit):
+    lesson = library.current().lessons[0]
+    page.goto(site.url + lesson.url)
+    wrong = next(option for option in lesson.questions[0].options if not option.correct)
+    page.get_by_label(wrong.html).check()
+    check(page, "Not quite")
+    audit()
+    for question in lesson.questions:
+        if question.kind != "single":
+            audit("#quiz-card")
+        answer(page, question)
+        if question.kind != "single":
+            audit("#quiz-card")
+        page.locator("#quiz-card .actions a").click()
+        expect(page.locator(".verdict")).to_have_count(0)
+    audit("#quiz-card")
+    visit(site.url, "", "record/", "review/")
     page.get_by_role("radio").first.check()
-    press(page, "Check")
-    expect(page.locator("#quiz-card .verdict")).to_be_visible()
+    submit(page, "Check")
     audit()
-    for path in ("", "review/", "record/", "account/", "exam/"):
-        page.goto(f"{site.url}/{path}")
-        audit()
-    press(page, "Start the short exam")
-    page.wait_for_url("**/1/")
+    visit(site.url, "exam/")
+    submit(page, "Start the short exam")
     audit()
-    page.goto(page.url.replace("/1/", "/finish/"))
+    visit(page.url.removesuffix("1/"), "finish/")
+    submit(page, "Finish and see the results")
     audit()
+    visit(site.url, "exam/")
 
 
 def test_the_sandbox(page, site, audit):
-    panel = Panel(page, site, "server=demo&tool=echo")
+    panel = Panel(page, site)
+    audit()
+    panel.press("Send")
+    panel.pick("echo")
+    panel.press("Send")
+    audit("#composer:has(.notice)")
     panel.field("dish").fill("soup")
     panel.press("Send")
-    expect(page.locator(".ask")).to_be_visible()
-    audit()
+    audit(".ask")
     panel.press("Allow")
-    expect(panel.inspector).to_contain_text("200 OK")
-    for button in ("Raw", "What each server saw", "Decisions", "Add a server"):
-        panel.press(button)
-        page.wait_for_timeout(200)
-        audit()
+    expect(panel.outcome).to_contain_text("soup")
+    panel.configure(transport="stdio")
+    panel.call("get_postcard")
+    expect(panel.outcome.locator("img")).to_be_visible()
+    audit()
+    for tab, shown in [("server saw", ".party"), ("Decisions", ".ledger"), ("stderr", "pre")]:
+        press(page, tab)
+        audit(f".scope:has(#aspect {shown})")
+    panel.press("Raw")
+    panel.press("Break it")
+    audit("#composer:has(#mistakes)")
+    page.keyboard.press("Escape")
+    panel.press("Probe")
+    expect(panel.outcome).to_contain_text("probe demo")
+    audit("#outcome")
+    panel.press("Add a server")
+    audit("#gallery")
+    panel.press("Watch a client")
+    audit("#notice > *")
+
+    panel = Panel(page, site, "server=flights")
+    panel.press("Send")
+    panel.call("hold_flight", flight_id="WL101")
+    expect(panel.outcome).to_contain_text("reservation_id")
+    handle = re.search(r'"reservation_id": "(.+?)"', panel.outcome.inner_text())[1]
+    panel.call("book_flight", reservation_id=handle)
+    audit(".ask:has(.field)")
+    panel.press("Decline")
+    panel.method("subscriptions/listen")
+    panel.press("Send")
+    audit(".operation")
+
     Panel(page, site, "server=vault").press("Send")
+    audit(".ask")
+    panel.press("Run the rest")
+    expect(page.get_by_role("button", name="Allow", exact=True)).to_be_visible()
+    audit(".ask")
+    panel.press("Allow")
+    audit("#token > *")
+
+
+def test_missions(page, site, audit):
+    page.goto(f"{site.url}/missions/inspect-a-tool-list/")
+    press(page, "Send")
+    press(page, "Hint")
+    expect(page.locator("#last-hint")).to_be_visible()
+    audit()
+    page.get_by_role("radio").first.check()
+    press(page, "Answer")
+    audit(".ending")
+    page.goto(f"{site.url}/missions/refuse-the-poisoned-call/")
+    press(page, "Start the conversation")
     expect(page.locator(".ask")).to_be_visible()
     audit()
-    page.goto(f"{site.url}/missions/refuse-the-poisoned-call/")
-    expect(page.locator("#send")).to_be_visible()
+    page.goto(f"{site.url}/missions/repair-base64-name/")
+    page.get_by_label("Encode text as Base64").fill("café")
+    headers = page.get_by_label("Headers")
+    headers.fill(headers.input_value().replace("cafe", "=?base64?Y2Fmw6k=?="))
+    press(page, "Send")
+    expect(page.locator(".ending.won")).to_be_visible()
     audit()
-    page.goto(f"{site.url}/sandbox/lint/")
+    press(page, "Solution")
+    submit(page, "Watch the solution")
+    audit(".solution")
+    page.goto(f"{site.url}/lessons/why-mcp/")
+    page.locator("a[data-mission]").click()
+    expect(page.frame_locator("iframe").locator("#send")).to_be_visible()
+    page.frames[1].evaluate(AXE_SCRIPT)
+    audit("#mission-layer")
+
+
+def test_logs_and_accounts(page, site, audit, visit):
+    visit(site.url, "sandbox/lint/")
     page.get_by_label("choose a file").set_input_files(ROOT / "tests/cases/wire/no-mcp-name.har")
-    press(page, "Lint it")
-    expect(page.locator(".viewer")).to_be_visible()
+    submit(page, "Lint it")
+    submit(page, "Share a link")
     audit()
-    page.goto(f"{site.url}/sandbox/traces/")
+    visit(site.url, page.locator(".share pre").inner_text().removeprefix(f"{site.url}/"))
+    visit(site.url, "sandbox/traces/", "account/", "account/return/", "account/new/")
+    page.goto(f"{site.url}/account/sign-in/")
+    page.get_by_label("Username").fill("nobody")
+    page.get_by_label("Password").fill("wrong")
+    submit(page, "Sign in")
     audit()
+    sign_up(site, page, "axe")
+    audit()
+    visit(site.url, "account/password/", "account/delete/")
 
 
-def test_teaching(page, tmp_path, audit):
-    with Site(tmp_path / "data") as site:
+def test_teaching_and_authoring(page, new_page, tmp_path, audit, visit):
+    folder = write(course(tmp_path), {"1-basics/9-predict.md": LIVE})
+    with Site(tmp_path / "data", "--course", folder) as site:
         page.goto(site.owner_link)
-        page.goto(f"{site.url}/classes/new/")
+        page.goto(f"{site.url}/classes/instructors/")
+        page.get_by_label("Who is it for?").fill("Priya")
+        submit(page, "Make an invitation")
         audit()
-        page.get_by_role("textbox").first.fill("Tuesday")
-        with page.expect_navigation():
-            page.get_by_role("textbox").first.press("Enter")
-        grid = page.url.removesuffix("settings/")
-        for url in (grid, f"{grid}questions/", f"{grid}settings/"):
-            assert page.goto(url).ok
-            audit()
-        for path in ("", "join/", "instructors/"):
-            page.goto(f"{site.url}/classes/{path}")
-            audit()
+        invitation = page.locator(".link-box pre").inner_text()
+        visit(site.url, "classes/new/")
+        page.get_by_label("Name of the class").fill("Tuesday")
+        submit(page, "Create the class")
+        audit()
+        grid = page.url
+
+        zoe = new_page()
+        for link in (invitation, page.locator(".link-box pre").inner_text()):
+            visit(site.url, link.removeprefix(f"{site.url}/"), page=zoe)
+        zoe.get_by_label("Your name").fill("Zoë")
+        submit(zoe, "Join the class")
+        zoe.get_by_text("Show my return code").click()
+        audit(page=zoe)
+        zoe.goto(f"{site.url}/lessons/predict/")
+        zoe.get_by_label("An error").check()
+        check(zoe, "Not quite")
+        audit("#quiz-card", page=zoe)
+        zoe.goto(f"{site.url}/missions/greet/")
+        press(zoe, "Send")
+        press(zoe, "Hint")
+
+        expect(page.get_by_text("1 stuck")).to_be_visible()
+        audit()
+        press(page, "Class code")
+        audit("#poster")
+        learner = page.locator("#members a").get_attribute("href")
+        visit(grid, learner, f"{learner}greet/", "questions/", "settings/")
+        press(page, "Delete…")
+        audit("#sure")
+        visit(site.url, "classes/")
+
+        page.goto(f"{site.url}/lessons/fruit/")
+        [fruit] = folder.rglob("*fruit.md")
+        fruit.write_text(QUIZ.replace("[x] Banana", "[ ] Banana"))
+        audit(".problems:has(.broken)")
