@@ -9,6 +9,7 @@ from sandbox.wire.lint import lint
 from sandbox.wire.logs import UnreadableLog, read_log
 
 _LEVELS: dict[str, Level] = {"must": "error", "should": "warning"}
+_ELISION = re.compile(r"(?m)(^|[\s,{\[])(\.\.\.|…|//\s)")
 
 
 def check(lesson: Lesson) -> Iterator[Problem]:
@@ -39,9 +40,7 @@ def _is_message(text: str) -> bool:
 def _faults(example: JsonExample) -> Iterator[tuple[str, Level]]:
     if not example.wrong_on_purpose and not _is_message(example.text):
         return
-    if re.search(
-        r"(?m)(^|[\s,{\[])(\.\.\.|…|//\s)", re.sub(r'"(\\.|[^"\\])*"', '""', example.text)
-    ):
+    if _ELISION.search(re.sub(jsontext.STRING, '""', example.text)):
         yield "JSON has no `...` or comments. Write it in full, or make it `jsonc`.", "error"
         return
     try:

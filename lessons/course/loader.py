@@ -185,7 +185,6 @@ def _lesson(
         summary=file.meta.summary,
         minutes=file.minutes,
         competencies=file.meta.competencies,
-        question_ids=() if file.report.broken else tuple(draft.id for draft in file.questions),
         reference=file.meta.reference,
         render=lambda: replace(shown.body, problems=of_layout + latest.body.problems),
     )

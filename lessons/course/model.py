@@ -181,8 +181,6 @@ class Lesson:
     summary: str = ""
     minutes: int = 1
     competencies: tuple[str, ...] = ()
-    #: For pages that count progress over the whole course without rendering it.
-    question_ids: tuple[str, ...] = ()
     #: `page`, `glossary` or `sheet` for a reference page, which is in no track.
     reference: str = ""
     render: Callable[[], Body] = field(default=Body, repr=False)

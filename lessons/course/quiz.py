@@ -17,11 +17,11 @@ from lessons.course.model import QuestionKind, fingerprint
 BOX = re.compile(r"\[([xX]|\s*)\](?![(\[])\s*")
 ANSWER = re.compile(rf"{slips.ANSWER_LABEL}(?:[*_]+(?=\s))?\s*(.*)")
 
-_ATTRIBUTES = re.compile(r"\s*\{:?\s*((?:#|\.?pinned|competencies\b|lesson=)[^{}]*)\}\s*$")
+_ATTRIBUTES = re.compile(r"(?<!\s)\s*+\{:?\s*+((?:#|\.?pinned|competencies\b|lesson=)[^{}]*)\}\s*$")
 _MISPLACED = re.compile(r"`[^`]*`|(\{\s*(?:#\w|pinned|competencies=|lesson=))")
 #: A quote's mark that was caught up in emphasis, or escaped, and so starts no quote.
-_HIDDEN_QUOTE = re.compile(r"(?<=\n)[ \t]*([*_~]*)[ \t]*(?:\\?>|&gt;) ?")
-_DIRECTIVE = re.compile(r"(?s)\s*<!--\s*(expect|at):(.*?)-->")
+_HIDDEN_QUOTE = re.compile(r"(?<=\n)[ \t]*+([*_~]*+)[ \t]*+(?:\\?>|&gt;) ?")
+_DIRECTIVE = re.compile(r"(?s)(?<!\s)\s*+<!--\s*(expect|at):(.*?)-->")
 
 
 @dataclass
@@ -55,7 +55,7 @@ def split_attributes(heading: str) -> tuple[str, list[str]]:
     found = _ATTRIBUTES.search(heading)
     if not found:
         return heading, []
-    return heading[: found.start()], re.sub(r"\s*([=,])\s*", r"\1", found[1]).split()
+    return heading[: found.start()], re.sub(r"(?<!\s)\s*+([=,])\s*", r"\1", found[1]).split()
 
 
 def read_questions(nodes: list[Node], report: Report) -> list[Draft]:

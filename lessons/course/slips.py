@@ -7,9 +7,9 @@ from itertools import pairwise
 from lessons.course.markup.structure import Node, walk
 from lessons.course.mistakes import Mistake
 
-ANSWER_LABEL = r"[*_]*(?i:(?:correct )?answers?)[*_]*[ \t\xa0]*:"
+ANSWER_LABEL = r"[*_]*+(?i:(?:correct )?answers?)[*_]*[ \t\xa0]*:"
 #: A line that gives a key away, however it is indented or mistyped.
-KEY = re.compile(rf"(?m)^[-+*>–—•\d.) \t]*(?:\[ *[xX✓✔*] *\](?![(\[])|{ANSWER_LABEL})")
+KEY = re.compile(rf"(?m)^[-+*>–—•\d.) \t]*+(?:\[ *[xX✓✔*] *\](?![(\[])|{ANSWER_LABEL})")
 
 _HASHES = re.compile(r"[ \t*]*##")
 _STRAY_BOX = re.compile(r"([-+*–—•]|\d+[.)])\s*\[\s*[xX✓✔]?\s*\](?![(\[])|\[[ xX]\]\s")
@@ -78,8 +78,9 @@ def refuse_unclear_order(items: list[Node], explanations: list[Node]) -> None:
             raise Mistake(
                 item.line, "These numbers are out of order. Write the steps in the right order."
             )
+    starts = {item.line for item in items}
     for line, text in _lines(items, "paragraph"):
-        if _STRAY_STEP.match(text) and line not in [item.line for item in items]:
+        if _STRAY_STEP.match(text) and line not in starts:
             raise Mistake(line, "This is not read as a step. Put a space after its number.")
     for line, text in _lines(explanations, "paragraph"):
         if re.match(rf"{ANSWER_LABEL}[*_\s]*\w[.)]?(\s|$)", text):

@@ -1,6 +1,7 @@
 """A file read as far as is cheap: its front matter, its blocks and the outline of its quiz."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import takewhile
@@ -13,6 +14,8 @@ from lessons.course.mistakes import Report
 from lessons.course.model import stamp
 
 MAX_BYTES = 1_000_000
+#: Python-Markdown's time grows with the square of a paragraph's length.
+MAX_PARAGRAPH = 20_000
 WORDS_A_MINUTE = 200
 
 _QUIZ_TITLES = ("check yourself", "quiz")
@@ -54,6 +57,10 @@ def read(path: Path) -> Source:
     source.text = _LINE_START.sub(lambda start: start[0].translate(_PLAIN_SPACES), text)
     source.meta, rest = metadata.split(source.text, source.report)
     source.document = scan(rest, source.text.count("\n") - rest.count("\n") + 1)
+    if line := next(_overlong(source.document), 0):
+        message = f"This runs on for over {MAX_PARAGRAPH:,} characters. Break it into paragraphs."
+        source.report.add(line, message, "broken")
+        source.document = []
     nodes = _take_title(source)
     _divide(source, nodes)
     _refuse_swallowed_keys(source)
@@ -73,6 +80,13 @@ def read_text(path: Path, report: Report) -> str:
     except OSError as error:
         report.add(1, f"The file cannot be read ({error.strerror}). Check its owner.", "broken")
     return ""
+
+
+def _overlong(document: list[Node]) -> Iterator[int]:
+    for node in walk(document):
+        if node.kind in ("paragraph", "heading", "table"):
+            texts = node.lines if node.kind == "table" else [node.text]
+            yield from (at for at, text in enumerate(texts, node.line) if len(text) > MAX_PARAGRAPH)
 
 
 def plain(markdown: str) -> str:

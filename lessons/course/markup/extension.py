@@ -10,10 +10,13 @@ import nh3
 from markdown import Extension, Markdown
 from markdown.inlinepatterns import InlineProcessor, SubstituteTagInlineProcessor
 from markdown.util import AtomicString, code_escape
+from pymdownx.magiclink import RE_MAIL
 
 from lessons.course.markup.structure import DEFINITION, Node, cells, walk
 
 _ALIGNMENTS = {(True, False): "left", (True, True): "center", (False, True): "right"}
+#: The library's pattern would start again after every dot of a long word, and read on to its end.
+_MAIL = re.compile(r"(?xi)(?<![-+\w]\.)" + RE_MAIL.removeprefix("(?xi)"))
 
 
 class _Footnote(InlineProcessor):
@@ -43,6 +46,7 @@ class GitHubExtension(Extension):
         for name in ("reference", "image_reference"):
             # With a space between them, `[a] [b]` is two things and not one link.
             md.inlinePatterns[name].RE_LINK = re.compile(r"\[([^\]]*)\]")  # type: ignore[attr-defined]
+        md.inlinePatterns["magic-mail"].compiled_re = _MAIL
         paragraphs = "\n".join(node.text for node in self.nodes if node.kind == "paragraph")
         if notes := re.findall(r"(?m)^\[\^([\w-]+)\]:", paragraphs):
             mark = rf"\[\^({'|'.join(notes)})\]"

@@ -11,16 +11,16 @@ _NAME = re.compile(r"</?([\w-]+)")
 _VOID = {"br", "col", "hr", "img", "input", "wbr"}
 
 
-def runs(html: str) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+def runs(html: str) -> Iterator[tuple[str, str, frozenset[str]]]:
     """Each run of text, still escaped: the tag before it, the run, and the open elements' names."""
     pieces = ["", *_TAG.split(html)]
-    inside: tuple[str, ...] = ()
+    levels: list[frozenset[str]] = [frozenset()]
     for tag, text in zip(pieces[::2], pieces[1::2], strict=True):
         if tag.startswith("</"):
-            inside = inside[:-1]
+            del levels[max(len(levels) - 1, 1) :]
         elif tag and name_of(tag) not in _VOID and not tag.endswith("/>"):
-            inside = (*inside, name_of(tag))
-        yield tag, text, inside
+            levels.append(levels[-1] | {name_of(tag)})
+        yield tag, text, levels[-1]
 
 
 def name_of(tag: str) -> str:

@@ -118,7 +118,6 @@ def test_a_heading_pins_options_and_names_competencies(tmp_path):
         ("a", "One", True, ("error-handling", "core-concepts")),
         ("is-two", "Is <code>{}</code> two?", False, ("primitives",)),
     ]
-    assert lesson.question_ids == ("a", "is-two")
 
 
 def test_an_options_id_tells_nothing_of_its_place_or_its_tick(tmp_path):
