@@ -1,6 +1,6 @@
 """Who knows what: all that each server was sent, beside all that the host has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -100,7 +100,7 @@ class _Reader:
         self._sources = Sources()
         self._labels: dict[int, str] = {}
 
-    def read(self, entries: list[Entry]) -> None:
+    def read(self, entries: Sequence[Entry]) -> None:
         sent: list[tuple[Fact, Passage]] = []
         # Copies, so that the trace's own messages are not left parsed.
         for entry in map(placed, entries):

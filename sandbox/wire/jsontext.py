@@ -12,8 +12,11 @@ from typing import Any, Literal, NoReturn
 
 MAX_DEPTH = 100
 
+#: The pattern of a JSON string.
+STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+
 _NESTING = f"it is nested more than {MAX_DEPTH} levels deep"
-_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\],:]|[^\s{}\[\],:"]+')
+_TOKEN = re.compile(STRING + r'|[{}\[\],:]|[^\s{}\[\],:"]+')
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -47,6 +50,11 @@ def _too_deep(value: Any) -> bool:
     return True
 
 
+def without_surrogates(text: str) -> str:
+    """No page, database or socket can carry half a surrogate pair, so each becomes U+FFFD."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
 def loads(text: str) -> Any:
     """Read one JSON value, or raise `NotJson`. Half a surrogate pair is read as U+FFFD."""
     if text.startswith("\ufeff"):
@@ -64,8 +72,7 @@ def loads(text: str) -> Any:
     if text.count("{") + text.count("[") > MAX_DEPTH and _too_deep(value):
         raise PastLimit(_NESTING)
     if _ESCAPED_SURROGATE.search(text):
-        # No page, database or socket can carry a lone surrogate.
-        return json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+        return json.loads(without_surrogates(json.dumps(value, ensure_ascii=False)))
     return value
 
 

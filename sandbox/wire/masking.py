@@ -50,8 +50,7 @@ _OAUTH_CODE = re.compile(r"""((?<![\w-])code=)([^&\s"'#<>;\\]+)""")
 _IN_QUERY = re.compile(r"([?&](?:key|auth|sig|signature)=)([^&#]+)", re.IGNORECASE)
 _OAUTH_WORDS = re.compile("grant_type=|[?&](state|iss)=|callback")
 _COOKIE = re.compile(r"((?:^|;)[^=;]*=)([^;]+)")
-_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
-_MEMBER = re.compile(rf"({_STRING})(?:(\s*:\s*)({_STRING})?)?")
+_MEMBER = re.compile(rf"({jsontext.STRING})(?:(\s*:\s*)({jsontext.STRING})?)?")
 #: The protocol's own words stay, even if someone has used one as a token.
 _STRUCTURAL = frozenset(
     {"jsonrpc", "method", "resultType", "type", "protocolVersion", VERSION_KEY}
@@ -89,9 +88,10 @@ class _Masker:
     def _echoes(self, text: str) -> str:
         starts: Iterable[str] = self._by_start
         if len(self._by_start) > 50:
-            # Linear in the text, however many secrets a log holds.
+            # So that a log's many secrets are not each looked for in each text.
             starts = self._by_start.keys() & {text[i : i + MIN_ECHO] for i in range(len(text))}
-        found = [each for start in starts if start in text for each in self._by_start[start]]
+        likely = (self._by_start[start] for start in starts if start in text)
+        found = [secret for group in likely for secret in group if secret in text]
         for secret in sorted(found, key=len, reverse=True):
             text = text.replace(secret, _mask(secret))
         return text
@@ -183,4 +183,4 @@ def masked(entry: Entry) -> Entry:
 
 
 def masked_trace(trace: Trace) -> Trace:
-    return Trace(_masked(trace.entries))
+    return Trace(_masked(list(trace)))

@@ -22,6 +22,7 @@ _MAX_HEADER = 8192
 _SECURE = re.compile(r"https://|http://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?([/?]|$)", re.I)
 _DEFAULT_PORT = re.compile(r":(80|443)(?=/|$)")
 
+ISSUER_WELL_KNOWN = re.compile(r"/\.well-known/(oauth-authorization-server|openid-configuration)")
 #: The members of an authorization server's metadata that a client sends requests to.
 ENDPOINTS = ("authorization_endpoint", "token_endpoint", "registration_endpoint")
 
@@ -89,14 +90,22 @@ def is_secure(url: str) -> bool:
     return _SECURE.match(url) is not None
 
 
+def canonical(url: str) -> str:
+    """A form for comparing addresses, which ends in a slash."""
+    return _DEFAULT_PORT.sub("", endpoint(url).lower()).rstrip("/") + "/"
+
+
 def covers(resource: str, url: str) -> bool:
     """Whether a resource identifier is this URL, or a part of the site that holds it."""
-    prefix, whole = (_DEFAULT_PORT.sub("", endpoint(each).lower()) for each in (resource, url))
-    return f"{whole}/".startswith(f"{prefix.rstrip('/')}/")
+    return canonical(url).startswith(canonical(resource))
+
+
+def origin_of(url: str) -> str:
+    return "/".join(url.split("/")[:3])
 
 
 def _origin_and_path(url: str) -> tuple[str, str]:
-    origin = "/".join(url.split("/")[:3])
+    origin = origin_of(url)
     return origin, url.removeprefix(origin).rstrip("/")
 
 
@@ -137,7 +146,7 @@ def step_of(request: Message) -> Purpose | None:
     path, fields = endpoint(request.http.url), parameters(request)
     if "/.well-known/oauth-protected-resource" in path:
         return RESOURCE_METADATA
-    if re.search(r"/\.well-known/(oauth-authorization-server|openid-configuration)", path):
+    if ISSUER_WELL_KNOWN.search(path):
         return SERVER_METADATA
     if "grant_type" in fields:
         return REFRESH if fields["grant_type"] == "refresh_token" else TOKEN

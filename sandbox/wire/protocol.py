@@ -1,5 +1,7 @@
 """Names that the specification fixes, and addresses within it."""
 
+from http import HTTPStatus
+
 REVISION = "2026-07-28"
 #: Those that open with a handshake, oldest first.
 LEGACY_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
@@ -11,6 +13,9 @@ SERVER_INFO_KEY = "io.modelcontextprotocol/serverInfo"
 LOG_LEVEL_KEY = "io.modelcontextprotocol/logLevel"
 SUBSCRIPTION_KEY = "io.modelcontextprotocol/subscriptionId"
 TASKS_EXTENSION = "io.modelcontextprotocol/tasks"
+
+SSE = "text/event-stream"
+STATUS_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600

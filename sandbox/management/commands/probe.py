@@ -1,9 +1,8 @@
 import asyncio
 import os
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
@@ -14,10 +13,9 @@ from sandbox.host.requests import Refused
 from sandbox.host.servers import Server, StdioServer, http_server
 from sandbox.host.user import Unattended
 from sandbox.management.logfiles import UNREADABLE, printable
+from sandbox.management.reports import lines_of, tally
 from sandbox.wire import jsontext
 from sandbox.wire.exports import to_har
-from sandbox.wire.lint import Level
-from sandbox.wire.protocol import spec_url
 from sandbox.wire.trace import Event, Trace
 
 NAME = "server"
@@ -125,11 +123,7 @@ def _lines(report: Report, trace: Trace) -> Iterator[str]:
     if report.problems:
         yield from (f"    stderr: {line}" for line in logged[-STDERR_LINES_SHOWN:])
     for finding in report.findings:
-        yield f"message {finding.seq}: {finding.level}: {finding.message} [{finding.rule.id}]"
-        yield f"    {finding.remedy}"
-        yield f"    {spec_url(finding.rule.spec)}"
+        yield from lines_of(finding, f"message {finding.seq}: {finding.level}")
     if report.era:
-        levels = Counter(finding.level for finding in report.findings)
-        tally = [f"{levels[level]} {level}" for level in get_args(Level) if levels[level]]
-        tally += [f"{len(report.problems)} failed"] if report.problems else []
-        yield f"Probed the server: {', '.join(tally) or 'no findings'}."
+        failed = [f"{len(report.problems)} failed"] if report.problems else []
+        yield f"Probed the server: {tally(report.findings, *failed)}."

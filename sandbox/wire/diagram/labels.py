@@ -1,15 +1,13 @@
 """What each entry of a trace is called in a diagram."""
 
 from dataclasses import dataclass
-from http import HTTPStatus
 from typing import Any
 
 from sandbox.wire import jsontext, oauth
 from sandbox.wire.diagram.text import one_line
-from sandbox.wire.protocol import ERROR_NAMES
+from sandbox.wire.protocol import ERROR_NAMES, STATUS_PHRASES
 from sandbox.wire.trace import Message
 
-_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 #: The lists that a result is counted by, and what one item is called.
 _LISTS = {
     "tools": "tool",
@@ -43,7 +41,7 @@ def _shown(value: Any, limit: int = 80) -> str:
 
 
 def _status(status: int) -> str:
-    return f"{status} {_PHRASES.get(status, '')}".strip()
+    return f"{status} {STATUS_PHRASES.get(status, '')}".strip()
 
 
 def label(message: Message) -> Label:

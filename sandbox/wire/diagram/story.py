@@ -8,6 +8,7 @@ from sandbox.wire.diagram import labels
 from sandbox.wire.diagram.labels import Label
 from sandbox.wire.diagram.model import sentence
 from sandbox.wire.diagram.text import one_line
+from sandbox.wire.protocol import SSE
 from sandbox.wire.trace import Entry, Event, Message
 
 #: Lanes are numbered from the left. Servers follow the host.
@@ -193,7 +194,7 @@ def _is_final(message: Message, label: Label) -> bool:
     """Whether a message from the party that was asked is the last of its exchange."""
     if message.kind in ("result", "error"):
         return True
-    if message.http is None or message.http.media_type == "text/event-stream":
+    if message.http is None or message.http.media_type == SSE:
         return False
     # The old transport acknowledges a request with 202 and answers it on its stream.
     return message.transport != "http+sse" or label.failed

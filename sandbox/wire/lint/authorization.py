@@ -3,7 +3,6 @@
 Secrets are only ever compared with each other, so a masked trace gets the same findings.
 """
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,8 +13,6 @@ from sandbox.wire.trace import Message
 from sandbox.wire.values import array, is_number, mapping, string
 
 MAX_REMEMBERED = 1000
-
-_WELL_KNOWN = re.compile(r"/\.well-known/(oauth-authorization-server|openid-configuration)")
 
 
 def _table() -> LRUCache[Any, Any]:
@@ -128,7 +125,7 @@ class Authorization:
         request = self.success(response, oauth.SERVER_METADATA)
         if request is None or "token_endpoint" not in response.json:
             return None
-        bare = _WELL_KNOWN.sub("", url_of(request)).rstrip("/")
+        bare = oauth.ISSUER_WELL_KNOWN.sub("", url_of(request)).rstrip("/")
         # With no path, the two forms are the same address, and the official SDK takes either.
         listed = self.listed.get(bare) if bare.count("/") > 2 else None
         return Issuer((listed,) if listed else (bare, f"{bare}/"), response.json)

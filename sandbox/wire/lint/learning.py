@@ -16,7 +16,7 @@ from sandbox.wire.lint.memory import (
     Task,
 )
 from sandbox.wire.methods import ACKNOWLEDGED, CANCELLED, CHANGES, DISCOVER, LISTS, PROGRESS
-from sandbox.wire.protocol import LEGACY_REVISIONS, REVISION, UNSUPPORTED_VERSION
+from sandbox.wire.protocol import LEGACY_REVISIONS, REVISION, SSE, UNSUPPORTED_VERSION
 from sandbox.wire.trace import Event
 from sandbox.wire.values import array, is_number, key_of, mapping, objects, string
 
@@ -60,7 +60,7 @@ def learn_event(peer: Peer, event: Event) -> None:
 
 
 def _is_stream(seen: Seen) -> bool:
-    return "text/event-stream" in seen.headers.get("content-type", "").lower()
+    return SSE in seen.headers.get("content-type", "").lower()
 
 
 def _close(peer: Peer, call: Call, *, answered: bool) -> None:

@@ -9,12 +9,14 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urljoin
 
+from sandbox.wire.jsontext import without_surrogates
 from sandbox.wire.logs.exported import ENTRIES_FIELD, LAST_TIME, read_exported
 from sandbox.wire.logs.har_entries import har_entries
 from sandbox.wire.logs.har_oauth import oauth_lanes
 from sandbox.wire.logs.recording import Recording, UnreadableLog, check_count
-from sandbox.wire.logs.sse import SSE, Body, read_stream
+from sandbox.wire.logs.sse import Body, read_stream
 from sandbox.wire.oauth import endpoint
+from sandbox.wire.protocol import SSE
 from sandbox.wire.trace import Entry, Event, HttpHead, Message, Trace
 from sandbox.wire.values import is_integer, is_number, key_of, mapping, objects, string
 
@@ -25,11 +27,10 @@ _MCP_HEADERS = ("mcp-protocol-version", "mcp-method", "mcp-session-id")
 _SESSION_IN_URL = re.compile(r"[?&]session_?id=", re.IGNORECASE)
 #: An exchange that is said to have taken longer is given no duration.
 _MAX_MILLISECONDS = 1e9
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def _text(record: Any, *keys: str) -> str:
-    return _SURROGATE.sub("\ufffd", string(record, *keys))
+    return without_surrogates(string(record, *keys))
 
 
 def _headers(part: Any) -> tuple[tuple[str, str], ...]:

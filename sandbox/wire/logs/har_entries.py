@@ -2,14 +2,12 @@
 
 import base64
 from datetime import UTC, datetime
-from http import HTTPStatus
 from typing import Any
 from urllib.parse import parse_qsl
 
 from sandbox.wire.logs.sse import write_event
+from sandbox.wire.protocol import STATUS_PHRASES
 from sandbox.wire.trace import HttpHead, Message, Trace
-
-_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
 def _part(head: HttpHead, size: int) -> dict[str, Any]:
@@ -47,7 +45,7 @@ def _response(replies: list[Message]) -> dict[str, Any]:
         content |= {"text": base64.b64encode(body).decode(), "encoding": "base64"}
     return _part(head, len(body)) | {
         "status": head.status,
-        "statusText": _PHRASES.get(head.status, ""),
+        "statusText": STATUS_PHRASES.get(head.status, ""),
         "content": content,
         "redirectURL": head.get("location") or "",
     }

@@ -4,12 +4,16 @@ A browser's capture may hold other sign-ins, which MCP's rules do not govern. Si
 never picked, because they hold passwords.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
-from typing import Any
 
 from sandbox.wire import oauth
 from sandbox.wire.trace import Message
 from sandbox.wire.values import array, string
+
+
+def _site(url: object) -> str:
+    return oauth.canonical(oauth.origin_of(str(url)))
 
 
 def oauth_lanes(
@@ -20,28 +24,29 @@ def oauth_lanes(
     Responses come as functions, so that the bodies of a page's images are never decoded.
     """
     documents: dict[str, str] = {}
-    issuers: list[Any] = []
     known: set[str] = set()
+    ordered = sorted((oauth.canonical(each), each) for each in endpoints)
+    sites = set(map(_site, endpoints))
+
+    def endpoint_within(resource: str) -> str | None:
+        at = bisect_left(ordered, (oauth.canonical(resource),))
+        return next((url for _, url in ordered[at : at + 1] if oauth.covers(resource, url)), None)
+
     for request, response in exchanges:
         assert request.http
         url, step = oauth.endpoint(request.http.url), oauth.step_of(request)
         fields = oauth.parameters(request)
-        origin = "/".join(url.split("/")[:3])
+        origin = oauth.origin_of(url)
         if url in endpoints and (address := oauth.challenge(response()).get("resource_metadata")):
             documents[oauth.endpoint(address)] = url
         if request.http.method == "GET" and (step is oauth.RESOURCE_METADATA or url in documents):
-            issuers += array(response().json, "authorization_servers")
-            nearby = (each for each in sorted(endpoints) if oauth.covers(origin, each))
-            yield documents.get(url) or next(nearby, origin)
-        elif step is oauth.SERVER_METADATA and any(
-            oauth.covers(origin, str(each)) for each in (*issuers, *endpoints)
-        ):
+            sites.update(map(_site, array(response().json, "authorization_servers")))
+            yield documents.get(url) or endpoint_within(origin) or origin
+        elif step is oauth.SERVER_METADATA and _site(url) in sites:
             body = response().json
             known |= {oauth.endpoint(string(body, name)) for name in oauth.ENDPOINTS}
             yield origin
-        elif step and (
-            url in known or any(oauth.covers(fields.get("resource", "-"), e) for e in endpoints)
-        ):
+        elif step and (url in known or endpoint_within(fields.get("resource", "-"))):
             known.add(oauth.endpoint(fields.get("redirect_uri", "")))
             yield origin
         else:

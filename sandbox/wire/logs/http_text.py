@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from sandbox.wire.logs.recording import SERVER, Recording, UnreadableLog, cut_off
-from sandbox.wire.logs.sse import SSE, Body, read_stream
+from sandbox.wire.logs.sse import Body, read_stream
+from sandbox.wire.protocol import SSE
 from sandbox.wire.trace import HttpHead, Message, Trace
 
 #: curl puts no newline between a JSON body and the head of the next response.

@@ -5,6 +5,7 @@ that it never crossed the wire.
 """
 
 import re
+from itertools import dropwhile
 from typing import Any
 
 from sandbox.wire.logs.pieces import DECODER, Piece, parse
@@ -98,6 +99,8 @@ def _unmarked(pieces: list[Piece], within: dict[Piece, Piece]) -> list[Piece]:
 
 
 def without_markings(pieces: list[Piece]) -> list[Piece]:
+    # A comment at the top is taken for a title.
+    pieces = list(dropwhile(lambda piece: piece.text.startswith(("// ", "# ")), pieces))
     if pieces and pieces[0].text.startswith("```"):
         pieces = [piece for piece in pieces if not piece.text.startswith("```")]
     labels = {piece for piece in pieces if len(piece.text) < 40 and _LABEL.fullmatch(piece.text)}

@@ -34,6 +34,8 @@ def parse_log(data: bytes) -> Log:
         raise UnreadableLog("The log is not UTF-8 text. If it is UTF-16, save it as UTF-8.")
     # Bytes that are not UTF-8 are kept, since the linter has something to say about them.
     text = data.decode("utf-8-sig", "surrogateescape")
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     if not text.strip():
         raise UnreadableLog("The log is empty.")
     try:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from sandbox.wire.logs.recording import check_count
 from sandbox.wire.trace import Entry, Event, Message
 
-SSE = "text/event-stream"
 #: A log's note that its next message is the last of a stream, and lacks its blank line.
 UNTERMINATED = Event(
     kind="note", text="No blank line follows the next event.", data={"topic": "unterminated"}

@@ -5,13 +5,14 @@ import re
 from sandbox.wire import protocol
 from sandbox.wire.lint.context import MODERN_CODES, Seen
 from sandbox.wire.lint.rule import ANYTHING, MESSAGES, RESPONSES, Faults, Topic
+from sandbox.wire.protocol import SSE
 from sandbox.wire.values import show
 
 TOPIC = Topic("Streamable HTTP", lesson="streamable-http")
 rule = TOPIC.rule
 
 _PAGE = "basic/transports/streamable-http"
-_JSON, _SSE = "application/json", "text/event-stream"
+_JSON = "application/json"
 _LOOPBACK = re.compile(r"\w+://(localhost|127\.[\d.]+|\[::1\])(:\d+)?(/|$)", re.IGNORECASE)
 
 
@@ -53,13 +54,13 @@ def _declared_empty(seen: Seen) -> bool:
     "must",
     f"{_PAGE}#sending-messages",
     "`Accept` lists both JSON and event streams",
-    f"Send `Accept: {_JSON}, {_SSE}`. The server chooses between them.",
+    f"Send `Accept: {_JSON}, {SSE}`. The server chooses between them.",
     by="client",
     http=True,
 )
 def accept_header(seen: Seen) -> Faults:
     accept = seen.headers.get("accept")
-    missing = [kind for kind in (_JSON, _SSE) if kind not in _media_types(accept or "")]
+    missing = [kind for kind in (_JSON, SSE) if kind not in _media_types(accept or "")]
     if missing and seen.headers:
         found = "There is no `Accept` header" if accept is None else f"`Accept` is {show(accept)}"
         yield f"{found}, so it doesn't list {' or '.join(missing)}."
@@ -82,7 +83,7 @@ def request_content_type(seen: Seen) -> Faults:
     "must",
     f"{_PAGE}#sending-messages",
     "A request is answered with JSON or an event stream",
-    f"Answer with the response as `{_JSON}`, or with a `{_SSE}` that ends in it.",
+    f"Answer with the response as `{_JSON}`, or with a `{SSE}` that ends in it.",
     on=ANYTHING,
     by="server",
     http=True,
@@ -95,11 +96,11 @@ def response_content_type(seen: Seen) -> Faults:
         return  # With no usable id, it may have passed for a notification.
     if seen.kind == "empty" and (seen.status in (202, 204) or _declared_empty(seen)):
         yield f"The request got status {seen.status} and no response."
-    elif seen.headers and media_type not in (_JSON, _SSE):
+    elif seen.headers and media_type not in (_JSON, SSE):
         yield f"The response's media type is {show(media_type) if media_type else 'not given'}."
     elif media_type == _JSON and seen.kind in ("request", "notification"):
         yield f"The body is a {seen.kind}, so the request never gets its response."
-    elif media_type == _SSE and seen.message.sse_event is None and seen.kind in RESPONSES:
+    elif media_type == SSE and seen.message.sse_event is None and seen.kind in RESPONSES:
         yield "The body is labelled as an event stream, but is bare JSON with no `data:` field."
 
 
@@ -184,7 +185,7 @@ def redirect(seen: Seen) -> Faults:
 )
 def buffered_stream(seen: Seen) -> Faults:
     unbuffered = seen.headers.get("x-accel-buffering", "").lower() == "no"
-    if _succeeded(seen) and _media_type(seen) == _SSE and not unbuffered:
+    if _succeeded(seen) and _media_type(seen) == SSE and not unbuffered:
         yield "The stream has no `X-Accel-Buffering: no`, so a proxy may hold its events back."
 
 

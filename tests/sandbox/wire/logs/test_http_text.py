@@ -27,6 +27,7 @@ def rules(text):
         response(WRONG, start="HTTP/2 200 "),
         response(WRONG).replace("\r\n", "\n") + "\n",
         response(EVENTS, SSE),
+        response(EVENTS, SSE).replace("\n", ""),
         "HTTP/1.1 100 Continue\r\n\r\n" + response(WRONG),
         response(answer(7).text) + response(WRONG),
     ],

@@ -51,6 +51,7 @@ def rules(data):
             b"10:00:02 [pantry] [info] Message from server: ",
             b" { metadata: undefined }\n",
         ),
+        b"// Exported today\n# by Ada\n" + LINES,
         b"```json\n" + LINES + b"```\n",
         b"\xef\xbb\xbf" + LINES,
         LINES.replace(b"\n", b"\r\n"),
