@@ -11,6 +11,8 @@ import uvicorn
 from django.core.management import CommandError
 from starlette.types import ASGIApp
 
+from reference_server import closing
+
 #: The largest message that a browser may send over a socket.
 MAX_SOCKET_MESSAGE = 4 * 1024 * 1024
 #: How long requests in flight may take to finish once the site is told to stop.
@@ -79,7 +81,8 @@ class Server(uvicorn.Server):
             self._on_start()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        # A client's stream never ends by itself, and uvicorn would cancel it with a traceback.
+        closing.end_subscriptions()
+        # Any other stream may never end, and uvicorn would cancel it with a traceback.
         asyncio.get_running_loop().call_later(GRACE_SECONDS, self._hang_up)
         await super().shutdown(sockets)
 
