@@ -6,7 +6,7 @@ import { keepConnected, trouble } from "./site.js";
 
 const LOST = "The connection to Wirelab was lost; your trace is safe, and this page keeps trying to reconnect.";
 const $ = (id) => document.getElementById(id);
-const narrow = matchMedia("(max-width: 68rem)");
+const narrow = matchMedia("(width < 48rem)");
 const panel = $("panel");
 const on = (type, listener) => panel.addEventListener(type, listener);
 let socket = null;

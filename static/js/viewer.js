@@ -23,3 +23,8 @@ document.addEventListener("click", (event) => {
   select(row);
   if (link.id) link.focus({ preventScroll: true });
 });
+
+// htmx gives the focus back by id, but there is no "Next" after the last arrow.
+document.getElementById("inspector").addEventListener("htmx:afterSwap", () => {
+  if (document.activeElement === document.body) list.querySelector("[aria-current]").focus({ preventScroll: true });
+});

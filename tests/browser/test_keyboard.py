@@ -148,3 +148,13 @@ def test_controls_that_the_sandbox_replaces_or_removes(site, page, keys):
     keys.use(button(page, "Remove"))
     expect(page.locator(".server")).to_have_count(1)
     keys.look()
+
+
+def test_stepping_to_the_end_of_a_stored_trace(site, page, keys):
+    page.goto(f"{site.url}/sandbox/")
+    keys.use(button(page, "Send"))
+    expect(page.locator("#rows .row")).to_have_count(2)
+    page.goto(f"{site.url}/sandbox/traces/{page.url.rpartition('=')[2]}/?at=1")
+    keys.use(page.get_by_role("link", name="Next"))
+    expect(page.get_by_text("2 of 2")).to_be_visible()
+    keys.lands_on(page.locator("#row-2"))

@@ -96,6 +96,13 @@ def test_a_template_is_filled_from_the_server_s_suggestions(page, site):
     expect(panel.outcome).to_contain_text("top deck of a bus")
 
 
+def test_a_tablet_keeps_the_diagram_in_view(new_page, site):
+    panel = Panel(new_page(viewport={"width": 1024, "height": 640}), site)
+    panel.press("Send")
+    expect(panel.outcome.locator(".offer").first).to_be_in_viewport()
+    expect(panel.arrows.last).to_be_in_viewport()
+
+
 def test_a_server_without_completion_is_not_asked_to_suggest(page, site):
     panel = Panel(page, site, "server=calendar")
     panel.press("List prompts")

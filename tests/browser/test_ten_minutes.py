@@ -94,3 +94,19 @@ def test_a_mission_that_needs_base64_has_an_encoder(page, site):
     headers.fill(headers.input_value().replace("cafe", f"=?base64?{encoded}?="))
     page.get_by_role("button", name="Send").click()
     expect(page.get_by_role("heading", name="Mission solved")).to_be_visible()
+
+
+def test_on_a_phone_steps_are_ordered_by_touch_and_further_lanes_are_pointed_out(new_page, site):
+    page = new_page(viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
+    page.goto(f"{site.url}/lessons/why-mcp/?question=flow")
+    steps = page.locator(".ordering .option-text")
+    first = steps.first.inner_text()
+    page.get_by_label("Move down").first.tap()
+    expect(steps.nth(1)).to_have_text(first)
+
+    page.goto(f"{site.url}/lessons/hosts-clients-servers/")
+    head = page.locator(".trace-head:has(.lanes-3)").first
+    cue = "head => getComputedStyle(head, '::before').height"
+    eventually(lambda: head.evaluate(cue) == "24px")
+    page.set_viewport_size({"width": 900, "height": 740})
+    eventually(lambda: head.evaluate(cue) == "0px")
