@@ -47,7 +47,8 @@ def try_one(data):
     chance = random.Random(data)
     if not chance.randrange(PUMP_EVERY):
         small, large = pumped(data, chance, 3_000, 12_000)
-        if (seconds := seconds_for(large)) > 0.2 and seconds > 9 * seconds_for(small):
+        # A slow one is timed again, since the first run may have imported something.
+        if seconds_for(large) > 0.2 and seconds_for(large) > max(0.2, 9 * seconds_for(small)):
             keep(f"slow-{chance.randrange(10**6)}", large)
 
 

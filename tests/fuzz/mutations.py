@@ -29,7 +29,8 @@ MARKS = [
 def _within_json(text, chance):
     """A HAR file keeps its messages as strings, so this goes into those too."""
     document = json.loads(text)
-    inner = [(held, key) for held, key in slots(document) if str(held[key]).startswith('{"')]
+    texts = ((held, key) for held, key in slots(document) if isinstance(held[key], str))
+    inner = [(held, key) for held, key in texts if held[key].startswith("{")]
     if not inner or chance.random() < 0.4:
         return mutated(text, chance)
     holder, key = chance.choice(inner)
