@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import math
 import threading
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import ParamSpec, TypeVar
@@ -38,6 +38,8 @@ class Recording:
     trace: Trace | None = None
     trouble: str = ""
     at: datetime = field(default_factory=timezone.now)
+    #: Its HTML for each place where it has been shown, kept for as long as it is.
+    drawn: dict[Hashable, str] = field(default_factory=dict)
 
     @property
     def edit_url(self) -> str:

@@ -5,6 +5,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.views import defaults
 
+from sandbox.htmx import by_htmx
 from wirelab.outages import BUSY, outages
 
 
@@ -15,7 +16,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     if not isinstance(sys.exception(), outages()):
         return defaults.server_error(request)
-    if request.headers.get("HX-Request"):
+    if by_htmx(request):
         return HttpResponse(BUSY, content_type="text/plain; charset=utf-8", status=503)
     return HttpResponse(render_to_string("503.html", {"sentence": BUSY}), status=503)
 

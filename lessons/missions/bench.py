@@ -17,7 +17,6 @@ from lessons.missions.model import Case, Mission
 from lessons.missions.models import Record
 from lessons.missions.performer import Performer
 from lessons.missions.stage import Stage, hide
-from sandbox.display.rows import Rows
 from sandbox.host.exchange import Background, Flow
 from sandbox.host.host import Outcome, RawRequest, Refused
 from sandbox.host.servers import Server
@@ -26,7 +25,6 @@ from sandbox.panel.bench import Bench, Operation
 from sandbox.panel.connections import Connection
 from sandbox.panel.outcomes import Verdict
 from sandbox.panel.storage import RETRY_SECONDS, in_database
-from sandbox.wire.diagram import TraceDrawing
 from sandbox.wire.trace import Entry, Event, Trace
 
 logger = logging.getLogger(__name__)
@@ -155,11 +153,7 @@ class MissionBench(Bench):
             )
         self.stage.diagnose(case)
         self.veiled = False
-        self.rows = Rows([], TraceDrawing(people=True))
-        for name in self.connections:
-            self.rows.drawing.add_lane(name)
-        for entry in self.trace:
-            self.rows.add(entry)
+        self.draw_afresh()
         self._regrade()
 
     # Grading, and the learner's record.

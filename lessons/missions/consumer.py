@@ -8,7 +8,7 @@ from lessons.course import library
 from lessons.missions.bench import MissionBench
 from lessons.missions.models import Record, trace_key
 from lessons.missions.screen import MissionScreen
-from sandbox.addresses import own_url, public_url
+from sandbox.addresses import own_url
 from sandbox.host.host import Refused
 from sandbox.panel.bench import Bench
 from sandbox.panel.benches import benches
@@ -89,6 +89,5 @@ class MissionConsumer(PanelConsumer):
             raise
         return bench
 
-    def equip(self, bench: Bench) -> Controls:
-        host = dict(self.scope["headers"])[b"host"].decode("latin-1")
-        return MissionControls(MissionScreen(bench, public_url(host), self._wake))
+    def equip(self, bench: Bench, site: str) -> Controls:
+        return MissionControls(MissionScreen(bench, site, self._wake))

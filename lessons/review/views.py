@@ -20,8 +20,9 @@ from lessons.quiz.paper import Paper, Unanswered, moved
 from lessons.review.models import Review
 from lessons.review.schedule import Entry, Schedule
 from lessons.views import panel
-from lessons.views.live import PATIENCE, Live, by_htmx, respond
+from lessons.views.live import PATIENCE, Live, respond
 from lessons.views.redirects import see
+from sandbox.htmx import by_htmx
 
 NOTICES = panel.NOTICES | {
     "gone": "That question stopped being due while you had it open, so your answer wasn’t counted."

@@ -45,7 +45,7 @@ def _place(course: Course, lesson: Lesson) -> dict[str, object]:
     return {"track": track, "number": number, "before": before, "after": after}
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=512)
 def _shared(
     course: Course, lesson: Lesson, drawings: tuple[str, ...], owner: bool, socket: str
 ) -> list[Piece]:
@@ -73,7 +73,7 @@ def _page(request: HttpRequest, course: Course, lesson: Lesson, ran: Live | None
     standing = Progress.objects.standing(visitor_of(request))
     exchanges = lesson.exchanges
     patience = 0 if recordings.servers_loading.is_set() else PATIENCE
-    kept = recordings.latest(exchanges, base_url(request), patience)
+    kept = recordings.latest(exchanges, base_url(request), patience) if exchanges else ()
     lives = (
         ran if ran and ran.exchange is exchange else Live.within(lesson, exchange, recording)
         for exchange, recording in zip(exchanges, kept, strict=True)

@@ -1,11 +1,9 @@
 """A live exchange in a page, and its Run button."""
 
-import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import cast
 
-from cachetools import LRUCache, cached
 from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
@@ -15,10 +13,13 @@ from lessons import recordings
 from lessons.course.model import Exchange, Lesson
 from lessons.recordings import Recording
 from sandbox.addresses import own_url
+from sandbox.htmx import by_htmx
 from sandbox.throttle import Throttle
 
 #: Seconds that a page waits for an exchange's first recording, before it goes out without it.
 PATIENCE = 1.0
+#: Of one recording. Lessons may share it, and each review that shows it has its own address.
+MAX_DRAWINGS = 16
 
 RUNS = Throttle(per_minute=60, name="runs")
 TOO_MANY = f"You can press Run {RUNS.per_minute} times a minute; wait a moment, then try again."
@@ -53,7 +54,15 @@ class Live:
         return render_to_string(f"lessons/live.html{part}", {"live": self}, request)
 
     def html(self, request: HttpRequest) -> str:
-        return _drawn(self, request) if self.recording and not self.fresh else self.render(request)
+        if not self.recording or self.fresh:
+            return self.render(request)
+        # A curl command names the site as its reader knows it, so that is part of the drawing.
+        key, drawn = (self.url, self.exchange.title, request.get_host()), self.recording.drawn
+        if not (html := drawn.get(key)):
+            if len(drawn) >= MAX_DRAWINGS:
+                drawn.clear()
+            html = drawn[key] = self.render(request)
+        return html
 
     def run_again(self, request: HttpRequest) -> "Live":
         recording = Recording(trouble=TOO_MANY)
@@ -66,16 +75,6 @@ class Live:
         return replace(self, recording=recording)
 
 
-def _appearance(live: Live, request: HttpRequest) -> Hashable:
-    """A curl command names the site as its reader knows it, so that is part of the drawing."""
-    return live.recording, live.url, live.exchange.title, request.get_host()
-
-
-@cached(LRUCache(maxsize=500), key=_appearance, lock=threading.Lock())
-def _drawn(live: Live, request: HttpRequest) -> str:
-    return live.render(request)
-
-
 def respond(request: HttpRequest, live: Live, page: Callable[[Live], HttpResponse]) -> HttpResponse:
     """Answer at an exchange's own address. Without htmx, that takes the whole `page`."""
     if request.method == "POST":
@@ -83,7 +82,3 @@ def respond(request: HttpRequest, live: Live, page: Callable[[Live], HttpRespons
     else:
         live = live.awaited(request, recordings.RUN_LIMIT + 1)
     return HttpResponse(live.render(request, "#update")) if by_htmx(request) else page(live)
-
-
-def by_htmx(request: HttpRequest) -> bool:
-    return "HX-Request" in request.headers

@@ -12,8 +12,9 @@ from lessons.quiz.paper import Unanswered, moved
 from lessons.quiz.sitting import Sitting
 from lessons.views import panel
 from lessons.views.lesson import find
-from lessons.views.live import RUNS, base_url, by_htmx
+from lessons.views.live import RUNS, base_url
 from lessons.views.panel import Focus
+from sandbox.htmx import by_htmx
 from sandbox.throttle import Throttle
 
 ANSWERS = Throttle(per_minute=240, name="answers")

@@ -8,6 +8,7 @@ from django.views.decorators.vary import vary_on_headers
 from lessons.course import library
 from lessons.search.index import MAX_HITS, shared
 from lessons.search.query import MAX_LENGTH, Query
+from sandbox.htmx import by_htmx
 
 
 @require_safe
@@ -22,5 +23,5 @@ def search(request: HttpRequest) -> HttpResponse:
         "hits": hits,
         "more": len(hits) == MAX_HITS,
     }
-    part = "#results" if request.headers.get("HX-Request") else ""
+    part = "#results" if by_htmx(request) else ""
     return render(request, f"lessons/search.html{part}", context)

@@ -12,6 +12,8 @@ from sandbox.wire.lint import Finding, Level, Linter
 from sandbox.wire.trace import Entry
 
 LEVELS: tuple[Level, ...] = get_args(Level)
+#: The answered requests that an open sandbox's linter remembers, so that it does not grow.
+LIVE_MEMORY = 5
 
 
 def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
@@ -35,12 +37,14 @@ class Row:
 
 
 class Rows:
-    def __init__(self, entries: Sequence[Entry], drawing: TraceDrawing | None = None) -> None:
+    def __init__(
+        self, entries: Sequence[Entry], drawing: TraceDrawing | None = None, *, live: bool = False
+    ) -> None:
         self.drawing = drawing or TraceDrawing.fitting(entries)
         self._strips: Spool[str] = Spool()
         self._undrawn: set[int] = set()
         self._findings: dict[int, list[Finding]] = {}
-        self._linter = Linter()
+        self._linter = Linter(LIVE_MEMORY) if live else Linter()
         for entry in entries:
             self.add(entry)
 

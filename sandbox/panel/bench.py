@@ -75,8 +75,6 @@ class Bench:
         self.asks = Asks(self.changed)
         self.host = Host(trace, self.asks)
         self.host.authoriser.guide = Stepper(self.asks.put)
-        #: A stored trace is drawn in parts, as screens ask.
-        self.rows = Rows([], TraceDrawing(people=True))
         self.running: dict[int, Operation] = {}
         self.latest: Operation | None = None
         self.closed = False
@@ -88,11 +86,9 @@ class Bench:
         self._tokens: dict[str, str] = {}
         self._bytes = 0
         self._numbers = itertools.count(1)
-        self._lanes: dict[str, None] = {}
-
         # In their old order, which a tab that has stayed open has drawn its arrows to.
-        for name in setup.get("lanes", []):
-            self._add_lane(name)
+        self._lanes: dict[str, None] = dict.fromkeys(setup.get("lanes", []))
+        self.draw_afresh()
         for entry in trace:
             self._take(entry)
         trace.listeners.append(self._grew)
@@ -140,6 +136,10 @@ class Bench:
     def _add_lane(self, name: str) -> None:
         self._lanes[name] = None
         self.rows.drawing.add_lane(name)
+
+    def draw_afresh(self) -> None:
+        """Start with no rows. What the trace holds already is drawn in parts, as screens ask."""
+        self.rows = Rows([], TraceDrawing(self._lanes, people=True), live=True)
 
     def draw(self, count: int) -> None:
         """Lint and draw up to this many more entries."""

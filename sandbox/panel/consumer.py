@@ -42,9 +42,8 @@ class PanelConsumer(AsyncWebsocketConsumer):
         key = self.scope["url_route"]["kwargs"]["key"]
         return await benches.attach(visitor, key, own_url(self.scope), self._wake, Bench)
 
-    def equip(self, bench: Bench) -> Controls:
-        host = dict(self.scope["headers"])[b"host"].decode("latin-1")
-        return Controls(Screen(bench, public_url(host), self._wake))
+    def equip(self, bench: Bench, site: str) -> Controls:
+        return Controls(Screen(bench, site, self._wake))
 
     async def connect(self) -> None:
         self._changed = asyncio.Event()
@@ -53,7 +52,8 @@ class PanelConsumer(AsyncWebsocketConsumer):
         try:
             if not (visitor := cast(Any, self.scope)["visitor"]):
                 raise Refused("The sandbox needs its cookie; allow cookies here, then reload.")
-            self.controls = self.equip(await self.open_bench(visitor))
+            site = public_url(dict(self.scope["headers"])[b"host"].decode("latin-1"))
+            self.controls = self.equip(await self.open_bench(visitor), site)
             self.screen = self.controls.screen
         except Refused as refusal:
             await self.close(REFUSED, str(refusal))

@@ -18,6 +18,7 @@ from learners.identity import visitor_of
 from sandbox.addresses import public_url
 from sandbox.display.inspection import Inspection
 from sandbox.display.rows import LEVELS, Row, Rows, gravest_first
+from sandbox.htmx import by_htmx
 from sandbox.models import Share, StoredTrace, StoredTraceQuerySet
 from sandbox.panel.benches import benches
 from sandbox.panel.storage import saver
@@ -89,7 +90,7 @@ def _viewer(
             "after": rows[place + 1] if place + 1 < len(rows) else None,
             "inspection": Inspection(reading.trace, reading.trace[row.seq], row.findings),
         }
-    if request.headers.get("HX-Request"):
+    if by_htmx(request):
         return render(request, "sandbox/viewer.html#step", context)
     first = place // PAGE * PAGE
     counts = Counter(finding.level for finding in findings)

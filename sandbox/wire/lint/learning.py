@@ -69,6 +69,20 @@ def _close(peer: Peer, call: Call, *, answered: bool) -> None:
     key = (call.message.outbound, key_of(call.message.id))
     if peer.open.get(key) is call:
         peer.closed[key] = peer.open.pop(key)
+        # A session may never use an id again, and a cancelled request may yet be answered.
+        if answered and not call.session:
+            peer.answered.append(call)
+            if len(peer.answered) > peer.max_answered:
+                _forget(peer, peer.answered.popleft())
+
+
+def _forget(peer: Peer, call: Call) -> None:
+    message = call.message
+    peer.posts.pop(message.seq, None)
+    peer.authorization.requests.pop(message.seq, None)
+    for store, name in ((peer.closed, message.id), (peer.tokens, call.meta.get("progressToken"))):
+        if store.get(key := (message.outbound, key_of(name))) is call:
+            del store[key]
 
 
 def _request(seen: Seen) -> None:

@@ -74,14 +74,17 @@ def _is_judged(message: Message) -> bool:
 class Linter:
     """Feed it a trace's entries in order."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_answered: int = MAX_REMEMBERED) -> None:
+        self._max_answered = max_answered
         self._peers: LRUCache[tuple[str, bool], Peer] = LRUCache(MAX_SERVERS)
         self._schemas = SchemaChecks()
         self._authorization = Authorization()
 
     def _peer(self, server: str, *, stdio: bool) -> Peer:
         if (peer := self._peers.get((server, stdio))) is None:
-            peer = self._peers[server, stdio] = Peer(self._schemas, self._authorization)
+            peer = self._peers[server, stdio] = Peer(
+                self._schemas, self._authorization, self._max_answered
+            )
         return peer
 
     def feed(self, entry: Entry) -> list[Finding]:

@@ -1,5 +1,6 @@
 """What the linter remembers of a conversation. Every store is bounded, and forgets the oldest."""
 
+from collections import deque
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -147,6 +148,9 @@ class Peer:
     #: Shared by all the servers in a trace.
     schemas: SchemaChecks
     authorization: Authorization
+    max_answered: int = MAX_REMEMBERED
+    #: The latest requests to be answered outside any session.
+    answered: deque[Call] = field(default_factory=deque)
     #: Requests by (sent by the client, id).
     open: FIFOCache[Any, Call] = field(default_factory=_recent)
     closed: FIFOCache[Any, Call] = field(default_factory=_recent)

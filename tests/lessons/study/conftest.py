@@ -19,7 +19,6 @@ def no_recordings(monkeypatch):
     """Django's test client has no socket at which to reach servers. The browser tests do."""
     monkeypatch.setattr(Live, "awaited", lambda live, request, patience: live)
     monkeypatch.setattr("lessons.views.quiz.base_url", lambda request: "")
-    monkeypatch.setattr("lessons.views.lesson.base_url", lambda request: "")
 
 
 @pytest.fixture

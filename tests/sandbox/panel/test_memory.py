@@ -1,0 +1,37 @@
+import gc
+import tracemalloc
+
+import pytest
+
+from sandbox.host.host import Request
+from sandbox.host.user import Unattended
+from sandbox.panel.connections import Connection
+from sandbox.panel.storage import saver
+from tests.sandbox.panel.test_benches import listed, open_bench  # noqa: F401
+
+pytestmark = [pytest.mark.anyio, pytest.mark.django_db(transaction=True)]
+
+
+async def test_an_open_sandbox_does_not_grow_with_its_calls(open_bench):  # noqa: F811
+    bench = await open_bench()
+    bench.host.user = Unattended()
+    bench.connect(Connection("demo"))
+    await listed(bench)
+
+    async def held_after(calls):
+        for _ in range(calls):
+            params = {"name": "greet", "arguments": {"name": "Ada" * 1000}}
+            await bench.request(Request("demo", "tools/call", params)).task
+        await saver.flush()
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    await held_after(5)
+    tracemalloc.start()
+    try:
+        early, late = await held_after(30), await held_after(100)
+    finally:
+        tracemalloc.stop()
+    assert "Hello, Ada" in bench.trace[len(bench.trace) - 1].text
+    assert (late - early) / 100 < 1000  # Each call's messages alone are over 6,000 bytes.
+    assert not any(row.findings for row in bench.rows)
