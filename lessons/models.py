@@ -1,7 +1,9 @@
 """What learners have done. Lessons and questions live in files, so rows name them by id."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from django.db import connection, models, transaction
 from django.utils import timezone
@@ -22,22 +24,47 @@ class Standing:
     rounds: Mapping[str, int]
 
 
+class Try(NamedTuple):
+    """As much of an `Attempt` as a quiz needs."""
+
+    question_id: str
+    version: str
+    chosen: list[str]
+    correct: bool
+
+
+_AS_JSON = {
+    "sqlite": "json_group_array(json_array({}))",
+    "postgresql": "coalesce(json_agg(json_build_array({})), '[]')::text",
+}
+
+
+def _rows(columns: str, source: str, *values: object) -> list[list[Any]]:
+    """For the two queries of a lesson's page, which through the ORM cost more than all the rest.
+
+    The rows come as one value, because a thread gives up the interpreter for each that it fetches.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT {_AS_JSON[connection.vendor].format(columns)} FROM {source}", values
+        )
+        return list(json.loads(cursor.fetchone()[0]))
+
+
 class ProgressQuerySet(models.QuerySet["Progress"]):
     def standing(self, visitor: Visitor) -> Standing:
-        """One query, which every page makes. The ORM would take ten times as long to write it."""
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "SELECT owner, lesson_id, round, learned IS NOT NULL FROM learners_learner"
-                " LEFT JOIN lessons_progress ON learner_id = learners_learner.id"
-                " WHERE learners_learner.id = %s ORDER BY touched DESC",
-                [visitor.id],
-            )
-            rows = cursor.fetchall()
+        rows = _rows(
+            "touched, owner, lesson_id, round, learned IS NOT NULL",
+            "learners_learner LEFT JOIN lessons_progress ON learner_id = learners_learner.id"
+            " WHERE learners_learner.id = %s",
+            visitor.id,
+        )
+        rows.sort(reverse=True)
         return Standing(
             visitor,
-            owner=visitor.owns_site(any(owner for owner, *_ in rows)),
-            learned=frozenset(lesson for _, lesson, _, learned in rows if learned),
-            rounds={lesson: number for _, lesson, number, _ in rows if lesson},
+            owner=visitor.owns_site(bool(rows and rows[0][1])),
+            learned=frozenset(lesson for _, _, lesson, _, learned in rows if learned),
+            rounds={lesson: number for _, _, lesson, number, _ in rows if lesson},
         )
 
     @transaction.atomic(savepoint=False)
@@ -75,13 +102,17 @@ class Progress(models.Model):
 
 
 class AttemptQuerySet(models.QuerySet["Attempt"]):
-    def in_round(self, visitor: Visitor, lesson_id: str, number: int) -> Sequence["Attempt"]:
-        """Oldest first. In SQL for speed, like `standing`."""
-        query = (
-            "SELECT * FROM lessons_attempt"
-            " WHERE learner_id = %s AND lesson_id = %s AND round = %s ORDER BY id"
+    def in_round(self, visitor: Visitor, lesson_id: str, number: int) -> list[Try]:
+        """Oldest first."""
+        rows = _rows(
+            "id, question_id, version, CAST(chosen AS text), correct",
+            "lessons_attempt WHERE learner_id = %s AND lesson_id = %s AND round = %s",
+            *(visitor.id, lesson_id, number),
         )
-        return list(self.raw(query, [visitor.id, lesson_id, number]))
+        return [
+            Try(question, version, json.loads(chosen), bool(correct))
+            for _, question, version, chosen, correct in sorted(rows)
+        ]
 
 
 class Attempt(models.Model):

@@ -7,6 +7,7 @@ handler500 = views.server_error
 
 urlpatterns = [
     path("healthz", views.healthz),
+    path("", include("lessons.urls")),
     path("owner/<str:token>", become_owner, name="owner"),
     path("account/", include("learners.urls")),
     path("classes/", include("classroom.urls")),
@@ -14,5 +15,4 @@ urlpatterns = [
     path("missions/", include("lessons.missions.urls")),
     path("review/", include("lessons.review.urls")),
     path("exam/", include("lessons.exam.urls")),
-    path("", include("lessons.urls")),
 ]

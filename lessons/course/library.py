@@ -57,8 +57,7 @@ _library: _Library | None = None
 
 
 def roots() -> list[Path]:
-    folders = (settings.COURSE_DIR or BUNDLED, settings.EXTRA_COURSE_DIR)
-    return [Path(folder) for folder in folders if folder]
+    return list(filter(None, (settings.COURSE_DIR or BUNDLED, settings.EXTRA_COURSE_DIR)))
 
 
 def current() -> Course:

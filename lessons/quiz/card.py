@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lessons.course.model import Option
-from lessons.models import Attempt
+from lessons.models import Try
 from lessons.quiz.paper import Paper
 
 #: Typed answers and orders can't be found by elimination, so their key follows this many misses.
@@ -94,7 +94,7 @@ def explained(paper: Paper, chosen: Sequence[str], correct: bool) -> Card:
     )
 
 
-def answered(paper: Paper, attempt: Attempt, tries: int) -> Card:
+def answered(paper: Paper, attempt: Try, tries: int) -> Card:
     question = paper.question
     chosen: Sequence[str] = attempt.chosen
     if attempt.version != paper.version:

@@ -1,11 +1,13 @@
 """A question as one learner sees it: shuffled, and with nothing in it that points to the key."""
 
-import random
+import hashlib
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
+from django.conf import settings
 from django.utils.crypto import salted_hmac
 
 from lessons.course.model import Option, Question
@@ -25,9 +27,15 @@ def _in_words(reference: re.Match[str]) -> str:
     return f"‹the {reference[2].rpartition('.')[2]} from above›"
 
 
+@cache
+def _key(secret: str) -> bytes:
+    return salted_hmac("lessons.quiz", "", secret, algorithm="sha256").digest()
+
+
 def seal(*parts: object) -> str:
     """A digest that needs the site's secret, so that guesses at the key can't be tried on it."""
-    return salted_hmac("lessons.quiz", repr(parts), algorithm="sha256").hexdigest()[:16]
+    key = _key(str(settings.SECRET_KEY))
+    return hashlib.blake2b(repr(parts).encode(), key=key, digest_size=8).hexdigest()
 
 
 def moved(order: Sequence[str], up: str, down: str) -> list[str]:
@@ -64,12 +72,16 @@ class Paper:
         question = self.question
         if question.pinned:
             return question.options
-        dice = random.Random(seal(self.seed, question.lesson_id, question.id))
-        written = list(range(len(question.options)))
-        while True:
-            order = dice.sample(written, len(written))
-            if question.kind != "order" or order != written or len(order) < 2:
-                return tuple(question.options[position] for position in order)
+        left, shuffled = list(question.options), []
+        lot = seal(self.seed, question.lesson_id, question.id).encode()
+        # The orders are numbered from 0, which is as written. That would give away an `order`.
+        first = int(question.kind == "order" and len(left) > 1)
+        dice = int.from_bytes(hashlib.shake_128(lot).digest(8 + len(left)))
+        number = first + dice % (math.factorial(len(left)) - first)
+        while left:
+            number, place = divmod(number, len(left))
+            shuffled.append(left.pop(place))
+        return tuple(shuffled)
 
     @property
     def requests(self) -> list[tuple[Step, str]]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from django.db import transaction
 
 from learners.identity import Visitor
 from lessons.course.model import Lesson, Question
-from lessons.models import Attempt, Progress, Standing
+from lessons.models import Attempt, Progress, Standing, Try
 from lessons.quiz.grading import is_right
 from lessons.quiz.paper import Paper
 
@@ -18,7 +19,7 @@ class Sitting:
     lesson: Lesson
     round: int
     #: Those of this round, oldest first.
-    attempts: Sequence[Attempt]
+    attempts: Sequence[Try]
 
     @classmethod
     def of(cls, standing: Standing, lesson: Lesson) -> "Sitting":
@@ -36,13 +37,22 @@ class Sitting:
     def paper(self, question: Question) -> Paper:
         return Paper(question, f"{self.visitor.id} {self.round}")
 
-    def tries(self, question: Question) -> list[Attempt]:
+    @cached_property
+    def _tries(self) -> dict[str, list[Try]]:
+        found: dict[str, list[Try]] = {}
+        for attempt in self.attempts:
+            own = found.setdefault(attempt.question_id, [])
+            if not (own and own[-1].correct):
+                own.append(attempt)
+        return found
+
+    def tries(self, question: Question) -> list[Try]:
         """Up to the right one. Signing in may have brought later ones from another browser."""
-        own = [attempt for attempt in self.attempts if attempt.question_id == question.id]
-        return own[: next((count for count, each in enumerate(own, 1) if each.correct), None)]
+        return self._tries.get(question.id, [])
 
     def solved(self, question: Question) -> bool:
-        return any(attempt.correct for attempt in self.tries(question))
+        tries = self.tries(question)
+        return bool(tries) and tries[-1].correct
 
     def next_question(self, after: Question | None = None) -> Question | None:
         """The next that is still to be solved, coming round to any that were skipped."""
@@ -69,14 +79,12 @@ class Sitting:
         repeat = any((old.version, old.chosen) == (version, chosen) for old in now.tries(question))
         if repeat or now.round != self.round or now.solved(question):
             return False
-        attempt = Attempt.objects.create(
+        attempt = Try(question.id, version, chosen, is_right(question, chosen))
+        Attempt.objects.create(
             learner_id=self.visitor.id,
             lesson_id=self.lesson.id,
-            question_id=question.id,
             round=self.round,
-            version=version,
-            chosen=chosen,
-            correct=is_right(question, chosen),
+            **attempt._asdict(),
         )
         if not replace(now, attempts=[*now.attempts, attempt]).next_question():
             progress.mark_learned()

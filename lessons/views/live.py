@@ -57,7 +57,8 @@ class Live:
         if not self.recording or self.fresh:
             return self.render(request)
         # A curl command names the site as its reader knows it, so that is part of the drawing.
-        key, drawn = (self.url, self.exchange.title, request.get_host()), self.recording.drawn
+        key = self.url, self.exchange.title, request.META.get("HTTP_HOST")
+        drawn = self.recording.drawn
         if not (html := drawn.get(key)):
             if len(drawn) >= MAX_DRAWINGS:
                 drawn.clear()
