@@ -72,7 +72,7 @@ _kept: TLRUCache[Key, Recording] = TLRUCache(
     maxsize=2000, ttu=lambda key, kept, now: now + RETRY_AFTER if kept.trouble else math.inf
 )
 _lock = threading.Lock()  # Views' threads read; the event loop writes.
-#: Set while the bundled servers are loading, which a lesson's page should not wait for.
+#: Set while the bundled servers load, so that a lesson goes out without waiting for them.
 servers_loading = threading.Event()
 _under_way: dict[Key, asyncio.Task[None]] = {}
 

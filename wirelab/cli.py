@@ -43,6 +43,7 @@ def main() -> None:
     collect_garbage_less_often()
     if sys.argv[1:2] == ["serve"]:
         _export_settings(sys.argv[2:])
+        gc.disable()  # Until the server has started.
     if sys.argv[1:] and sys.argv[1] in STANDALONE_COMMANDS:
         gc.disable()  # Nearly all that they allocate is needed to the end.
         load_command_class("sandbox", sys.argv[1]).run_from_argv(["wirelab", *sys.argv[1:]])

@@ -49,7 +49,7 @@ _socket_routes: list[Any] = [
 _sockets = cast(
     ASGIApp, CookieMiddleware(cast(Any, identified(cast(Any, URLRouter(_socket_routes)))))
 )
-_pages = Pages()
+_pages: ASGIApp = Pages()
 _static = _static_files()
 #: What runs while the site does. They stop in the reverse order.
 _running: list[Callable[[], AbstractAsyncContextManager[None]]] = []
@@ -65,12 +65,13 @@ if settings.REFERENCE_URL:
     _running.append(sharing_choices)
 else:
     _servers = bundled.BundledServers()
+    _pages = _servers.giving_way_to(_pages)
     _running.append(_servers.running)
 _watched = tap.tapped(_servers)
 
 
 async def _answer(scope: Scope, receive: Receive, send: Send) -> None:
-    app: ASGIApp = _pages
+    app = _pages
     if scope["type"] == "websocket":
         app = _sockets
     elif bundled.serves(scope["path"]):

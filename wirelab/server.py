@@ -78,6 +78,7 @@ class Server(uvicorn.Server):
         if self.started:
             # What is loaded by now stays for good, and each full collection would look through it.
             gc.freeze()
+            gc.enable()
             self._on_start()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

@@ -13,7 +13,7 @@ from lessons.course.markup.structure import walk
 from lessons.course.mistakes import Mistake, Report
 from lessons.course.model import Body, Exchange, Option, Question, fingerprint, stamp
 from lessons.course.page import PageWriter
-from lessons.course.source import Source
+from lessons.course.source import File, Source
 
 _ANCHOR = re.compile(r'<\w[^<>]* (?:id|name)="([^"]+)"')
 
@@ -21,8 +21,8 @@ _ANCHOR = re.compile(r'<\w[^<>]* (?:id|name)="([^"]+)"')
 class Rendering:
     """One version of one lesson."""
 
-    def __init__(self, source: Source, around: Surroundings, id: str) -> None:
-        self.source, self.around, self.id = source, around, id
+    def __init__(self, file: File, around: Surroundings, id: str) -> None:
+        self.file, self.around, self.id = file, around, id
         self._body: Body | None = None
         self._consulted: dict[Path, tuple[int, ...]] = {}
         self._lock = threading.Lock()
@@ -39,15 +39,16 @@ class Rendering:
     def placed(self, around: Surroundings, id: str) -> "Rendering":
         """The same version, in a course whose other lessons may have moved."""
         same = around.key == self.around.key and id == self.id
-        return self if same else Rendering(self.source, around, id)
+        return self if same else Rendering(self.file, around, id)
 
     @property
     def body(self) -> Body:
         with self._lock:
             if self._body is None:
-                report = Report(self.source.path, list(self.source.report.problems))
-                linker = Linker(self.source, self.around, report)
-                self._body = _render(self.source, self.id, blocks.Context(linker, report))
+                source = self.file.source
+                report = Report(source.path, list(source.report.problems))
+                linker = Linker(source, self.around, report)
+                self._body = _render(source, self.id, blocks.Context(linker, report))
                 self._consulted = linker.consulted
             return self._body
 

@@ -11,7 +11,7 @@ from lessons.course.body import Rendering
 from lessons.course.folder import TrackFolder, find_tracks
 from lessons.course.links import Surroundings
 from lessons.course.model import Course, Lesson, Problem, Track, page_url, stamp
-from lessons.course.source import Source
+from lessons.course.source import File
 
 
 def load(*roots: Path) -> Course:
@@ -37,9 +37,7 @@ class Loader:
         paths = [path for folder in folders for path in folder.files]
         known = {path: self._refresh(path) for path in paths if path in self._latest}
         # A file that is broken now keeps the id and role that it had.
-        good = {
-            path: known[path][1].source if path in known else source.read(path) for path in paths
-        }
+        good = {path: known[path][1].file if path in known else File(path) for path in paths}
         track_slugs = _track_slugs(folders)
         places = _places(folders, track_slugs)
         ids = self._ids(good, places, problems)
@@ -87,32 +85,32 @@ class Loader:
     def _refresh(self, path: Path) -> tuple[Rendering, Rendering]:
         """The latest version of a file that was loaded before, and the version to show."""
         latest, shown = self._latest[path], self._shown[path]
-        saved = latest.source.stamp != stamp(path)
+        saved = latest.file.stamp != stamp(path)
         if not saved and not latest.is_stale:
             return latest, shown
-        latest = Rendering(source.read(path) if saved else latest.source, latest.around, latest.id)
+        latest = Rendering(File(path) if saved else latest.file, latest.around, latest.id)
         return latest, shown if latest.body.placeholder and not shown.body.placeholder else latest
 
     def _ids(
-        self, sources: Mapping[Path, Source], places: Mapping[Path, str], problems: list[Problem]
+        self, files: Mapping[Path, File], places: Mapping[Path, str], problems: list[Problem]
     ) -> dict[Path, str]:
         holders: dict[str, Path] = {}
         # A lesson that had its id before keeps it from a copy made since.
         had = {path: shown.id for path, shown in self._shown.items()}
-        for path in sorted(sources, key=lambda path: had.get(path) != sources[path].meta.id):
-            meta = sources[path].meta
+        for path in sorted(files, key=lambda path: had.get(path) != files[path].meta.id):
+            meta = files[path].meta
             if meta.id and (first := holders.setdefault(meta.id, path)) != path:
                 message = f"`{first.name}` also has the id `{meta.id}`. Give this file another."
                 problems.append(Problem(path, meta.id_line, message))
         ids = {path: id for id, path in holders.items()}
-        unnamed = {places[path]: path for path in sources if path not in ids}
+        unnamed = {places[path]: path for path in files if path not in ids}
         assigned = identity.assign(list(unnamed), holders, self.ledger)
         return ids | {unnamed[place]: id for place, id in assigned.items()}
 
 
-def _namesakes(sources: Mapping[Path, Source]) -> Iterator[Problem]:
+def _namesakes(files: Mapping[Path, File]) -> Iterator[Problem]:
     first: dict[str, Path] = {}
-    for path in (path for path in sources if not sources[path].meta.id):
+    for path in (path for path in files if not files[path].meta.id):
         other = first.setdefault(names.file_slug(path.stem), path)
         if other != path:
             message = (
@@ -151,9 +149,9 @@ def _slugs(places: Mapping[Path, str]) -> dict[Path, str]:
 
 
 def _urls(
-    folders: list[TrackFolder], slugs: Mapping[Path, str], sources: Mapping[Path, Source]
+    folders: list[TrackFolder], slugs: Mapping[Path, str], files: Mapping[Path, File]
 ) -> dict[Path, str]:
-    urls = {path: page_url(slug, sources[path].meta.reference) for path, slug in slugs.items()}
+    urls = {path: page_url(slug, files[path].meta.reference) for path, slug in slugs.items()}
     for folder in folders:
         if first := next((urls[path] for path in folder.files if path in urls), None):
             urls[folder.path] = urls[folder.index or folder.path] = first
@@ -165,7 +163,7 @@ def _describe(folder: TrackFolder, problems: list[Problem]) -> tuple[str, str]:
     title = names.file_title(folder.path.name)
     if not folder.index:
         return title, ""
-    index = source.read(folder.index)
+    index = File(folder.index).source
     problems += index.report.problems
     paragraph = next((node.text for node in index.before if node.kind == "paragraph"), "")
     titled = index.meta.title or any(node.level == 1 for node in index.document)
@@ -176,7 +174,7 @@ def _describe(folder: TrackFolder, problems: list[Problem]) -> tuple[str, str]:
 def _lesson(
     shown: Rendering, latest: Rendering, id: str, slug: str, of_layout: tuple[Problem, ...]
 ) -> Lesson:
-    file = shown.source
+    file = shown.file
     return Lesson(
         id=id,
         slug=slug,

@@ -1,9 +1,10 @@
-"""A file read as far as is cheap: its front matter, its blocks and the outline of its quiz."""
+"""A file read in two steps: its front matter, then its blocks and the outline of its quiz."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
@@ -31,11 +32,10 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 @dataclass(eq=False)
 class Source:
     path: Path
-    stamp: tuple[int, ...]
     report: Report
-    text: str = ""
-    meta: metadata.Metadata = field(default_factory=metadata.Metadata)
-    title: str = ""
+    text: str
+    meta: metadata.Metadata
+    title: str
     title_heading: Node | None = None
     document: list[Node] = field(default_factory=list)
     before: list[Node] = field(default_factory=list)
@@ -45,17 +45,34 @@ class Source:
     questions: list[quiz.Draft] = field(default_factory=list)
     after: list[Node] = field(default_factory=list)
 
+
+class File:
+    """As much as the course's map needs. Never raises: what is wrong is in `source.report`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.stamp, self._report = path, stamp(path), Report(path)
+        text = read_text(path, self._report)
+        self._text = _LINE_START.sub(lambda start: start[0].translate(_PLAIN_SPACES), text)
+        self.meta, self._rest = metadata.split(self._text, self._report)
+
+    @property
+    def title(self) -> str:
+        return self.meta.title or self.source.title
+
     @property
     def minutes(self) -> int:
-        return self.meta.minutes or max(1, round(len(self.text.split()) / WORDS_A_MINUTE))
+        return self.meta.minutes or max(1, round(len(self._text.split()) / WORDS_A_MINUTE))
+
+    @cached_property
+    def source(self) -> Source:
+        report, title = (
+            Report(self.path, [*self._report.problems]),
+            names.file_title(self.path.stem),
+        )
+        return _outlined(Source(self.path, report, self._text, self.meta, title), self._rest)
 
 
-def read(path: Path) -> Source:
-    """Never raises: what is wrong with the file is in the result's `report`."""
-    source = Source(path, stamp(path), Report(path), title=names.file_title(path.stem))
-    text = read_text(path, source.report)
-    source.text = _LINE_START.sub(lambda start: start[0].translate(_PLAIN_SPACES), text)
-    source.meta, rest = metadata.split(source.text, source.report)
+def _outlined(source: Source, rest: str) -> Source:
     source.document = scan(rest, source.text.count("\n") - rest.count("\n") + 1)
     if line := next(_overlong(source.document), 0):
         message = f"This runs on for over {MAX_PARAGRAPH:,} characters. Break it into paragraphs."

@@ -1,6 +1,7 @@
 """A lesson's page, its exchanges and its files."""
 
 import mimetypes
+from collections.abc import Sequence
 from functools import lru_cache
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -14,6 +15,7 @@ from lessons.course.model import Course, Lesson, Part
 from lessons.models import Progress
 from lessons.pieces import GAP, Piece, csrf_input, cut, joined
 from lessons.quiz.sitting import Sitting
+from lessons.recordings import Recording
 from lessons.views import panel
 from lessons.views.live import PATIENCE, Live, base_url, respond
 
@@ -72,8 +74,9 @@ def _page(request: HttpRequest, course: Course, lesson: Lesson, ran: Live | None
     """`ran` is an exchange to show in place of its kept recording."""
     standing = Progress.objects.standing(visitor_of(request))
     exchanges = lesson.exchanges
-    patience = 0 if recordings.servers_loading.is_set() else PATIENCE
-    kept = recordings.latest(exchanges, base_url(request), patience) if exchanges else ()
+    kept: Sequence[Recording | None] = [None] * len(exchanges)
+    if exchanges and not recordings.servers_loading.is_set():
+        kept = recordings.latest(exchanges, base_url(request), PATIENCE)
     lives = (
         ran if ran and ran.exchange is exchange else Live.within(lesson, exchange, recording)
         for exchange, recording in zip(exchanges, kept, strict=True)

@@ -13,7 +13,7 @@ from typing import Any, Final
 from urllib.parse import quote
 
 from sandbox.panel.shapes import Kind, Shape, shape_of
-from sandbox.wire import jsontext, schemas
+from sandbox.wire import jsontext
 
 ABSENT: Final = object()
 
@@ -125,6 +125,8 @@ class SchemaForm:
         return any(field.error for field in self.root.walk())
 
     def violations(self) -> list[str]:
+        from sandbox.wire import schemas  # It is slow to import, and no page needs it.
+
         try:
             return schemas.violations(self.schema, self.value)
         except schemas.Abandoned as reason:
