@@ -8,10 +8,7 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from channels.routing import URLRouter
 from channels.sessions import CookieMiddleware
 from django.conf import settings
-from django.contrib.staticfiles.finders import get_finders
 from django.urls import re_path
-from servestatic import ServeStaticASGI
-from starlette.middleware.gzip import GZipMiddleware
 from starlette.routing import Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -21,7 +18,7 @@ import sandbox.routing
 from learners import expiry
 from learners.sockets import identified
 from sandbox import tap
-from wirelab import bundled
+from wirelab import bundled, static
 from wirelab.guard import bounded, guarded, resilient
 from wirelab.pages import Pages
 
@@ -29,15 +26,6 @@ from wirelab.pages import Pages
 class NoSuchSocket(AsyncWebsocketConsumer):
     async def connect(self) -> None:
         await self.close()
-
-
-def _static_files() -> ASGIApp:
-    """Served from where they are installed, so there is no collectstatic step."""
-    files = ServeStaticASGI(None, autorefresh=settings.DEBUG, allow_all_origins=False)
-    for finder in get_finders():
-        for storage in cast(Any, finder).storages.values():
-            files.add_files(storage.location, prefix=settings.STATIC_URL)
-    return GZipMiddleware(files)
 
 
 _socket_routes: list[Any] = [
@@ -50,7 +38,7 @@ _sockets = cast(
     ASGIApp, CookieMiddleware(cast(Any, identified(cast(Any, URLRouter(_socket_routes)))))
 )
 _pages: ASGIApp = Pages()
-_static = _static_files()
+_static = static.application()
 #: What runs while the site does. They stop in the reverse order.
 _running: list[Callable[[], AbstractAsyncContextManager[None]]] = []
 _servers: ASGIApp

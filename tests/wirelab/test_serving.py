@@ -91,6 +91,17 @@ def test_the_public_url_gives_the_host_the_origin_and_secure_cookies(tmp_path):
         assert "Secure" in httpx.get(f"{site.url}/sandbox/", headers=public).headers["set-cookie"]
 
 
+def test_a_static_file_is_the_same_however_and_however_often_it_is_asked_for(site):
+    url, written = f"{site.url}/static/js/site.js", (ROOT / "static/js/site.js").read_bytes()
+    assert httpx.head(url).content == b""
+    assert httpx.get(url, headers={"Range": "bytes=0-4"}).content == written[:5]
+    for encoding in ("gzip", "identity") * 2:
+        got = httpx.get(url, headers={"Accept-Encoding": encoding})
+        assert (got.content, got.headers.get("content-encoding", "identity")) == (written, encoding)
+    assert httpx.get(url, headers={"If-None-Match": got.headers["etag"]}).status_code == 304
+    assert httpx.get(f"{url}x").status_code == 404
+
+
 def test_pages_forbid_inline_script(site):
     policy = httpx.get(f"{site.url}/sandbox/").headers["content-security-policy"]
     assert "script-src 'self'" in policy
