@@ -39,7 +39,7 @@ _AS_JSON = {
 }
 
 
-def _rows(columns: str, source: str, *values: object) -> list[list[Any]]:
+def _rows(columns: str, source: str, *values: str | int) -> list[list[Any]]:
     """For the two queries of a lesson's page, which through the ORM cost more than all the rest.
 
     The rows come as one value, because a thread gives up the interpreter for each that it fetches.

@@ -40,7 +40,7 @@ class StoredTraceQuerySet(models.QuerySet["StoredTrace"]):
         StoredEntry.objects.bulk_create(rows)
         # They all exist, so this updates them, at a fraction of the cost of `bulk_update`.
         fields = ["title", "setup", "length", "size", "updated"]
-        self.bulk_create(
+        StoredTrace.objects.bulk_create(
             additions, update_conflicts=True, unique_fields=["id"], update_fields=fields
         )
 

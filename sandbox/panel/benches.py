@@ -16,7 +16,6 @@ from sandbox.models import StoredTrace
 from sandbox.panel.bench import Bench
 from sandbox.panel.storage import in_database, saver
 from sandbox.spool import SpooledTrace
-from sandbox.wire.trace import Trace
 
 #: How long a bench, with its open requests and child processes, waits for its page to come back.
 GRACE_SECONDS = 60
@@ -27,7 +26,7 @@ HANG_UP_POLLS = 50
 Build = Callable[..., Bench]
 
 
-def _stored(visitor: Visitor, key: str) -> tuple[Trace, Any]:
+def _stored(visitor: Visitor, key: str) -> tuple[SpooledTrace, Any]:
     stored = StoredTrace.objects.of(visitor).filter(key=key).first()
     if stored and stored.imported:
         raise Refused("An uploaded trace can be read, but not added to.")

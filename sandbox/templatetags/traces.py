@@ -41,8 +41,5 @@ def recorded_trace(
     return {
         "head": rows.head,
         "open": {last if open_last else 0, *(flagged if open_findings else ())},
-        "rows": [
-            (row, Inspection(trace, trace[row.seq], row.findings, *urls))
-            for row in rows
-        ],
+        "rows": [(row, Inspection(trace, trace[row.seq], row.findings, *urls)) for row in rows],
     }

@@ -63,6 +63,10 @@ def _mask(secret: str) -> str:
     return f"masked-{digest.hex()[:8]}"
 
 
+def _read(string: str) -> str:
+    return str(jsontext.loads(string)) if "\\" in string else string[1:-1]
+
+
 class _Masker:
     """Masks secrets where they stand, and echoes of those that it has met before."""
 
@@ -112,11 +116,11 @@ class _Masker:
 
         def member(match: re.Match[str]) -> str:
             first, colon, second = match.groups()
-            name = jsontext.loads(first)
+            name = _read(first)
             if not (colon and name.isalpha()):
                 first = spelt(first, name, self._text(name, oauth))
             if second and name not in _STRUCTURAL:
-                value = jsontext.loads(second)
+                value = _read(second)
                 secret = _SECRET_NAME.fullmatch(name) or (oauth and name == "code")
                 hidden = self._hide_credential(value) if secret else self._text(value, oauth)
                 second = spelt(second, value, hidden)

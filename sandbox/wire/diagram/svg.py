@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from importlib.resources import files
+from itertools import starmap
 
 from sandbox.wire.diagram.model import Tip
 from sandbox.wire.diagram.text import Font, reveal
@@ -45,14 +46,15 @@ def _escaped(value: str | float, *, quote: bool) -> str:
     return str(round(value, 1)).removesuffix(".0")
 
 
+@lru_cache(maxsize=2048)  # Most are the same in every row.
+def _attribute(name: str, value: str | float | None) -> str:
+    return "" if value is None else f' {name.replace("_", "-")}="{_escaped(value, quote=True)}"'
+
+
 def el(tag: str, classes: str = "", *children: str, **attributes: str | float | None) -> Markup:
     """An element. `data_seq` is written `data-seq`, and an attribute that is None is left out."""
-    pairs = "".join(
-        f' {name.replace("_", "-")}="{_escaped(value, quote=True)}"'
-        for name, value in {"class": classes or None, **attributes}.items()
-        if value is not None
-    )
-    inner = "".join(c if isinstance(c, Markup) else _escaped(c, quote=False) for c in children)
+    pairs = _attribute("class", classes or None) + "".join(starmap(_attribute, attributes.items()))
+    inner = "".join([c if isinstance(c, Markup) else _escaped(c, quote=False) for c in children])
     return Markup(f"<{tag}{pairs}>{inner}</{tag}>" if inner else f"<{tag}{pairs}/>")
 
 
