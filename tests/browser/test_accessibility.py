@@ -1,13 +1,17 @@
 """axe-core finds nothing on any kind of page, light on a desktop or dark on a phone."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from lessons.course import library
+from sandbox.host.oauth.spoils import SPOILS
 from tests.browser.panel import Panel
+from tests.browser.test_authorization import at, take
 from tests.browser.test_classes import sign_up
 from tests.browser.test_quiz import check
 from tests.browser.test_ten_minutes import answer
@@ -161,13 +165,71 @@ def test_the_sandbox(page, site, audit):
     panel.press("Send")
     audit(".operation")
 
-    Panel(page, site, "server=vault").press("Send")
-    audit(".ask")
-    panel.press("Run the rest")
-    expect(page.get_by_role("button", name="Allow", exact=True)).to_be_visible()
-    audit(".ask")
-    panel.press("Allow")
-    audit("#token > *")
+
+def test_each_step_of_oauth(page, site, audit):
+    def step(stage, button=None):
+        at(panel, stage)
+        audit(".ask")
+        take(panel, stage, button)
+
+    panel = Panel(page, site, "server=vault")
+    panel.press("Send")
+    page.get_by_text("Where this lab departs").click()
+    for stage in ("discover", "register", "authorize", "consent"):
+        step(stage)
+    spoil = SPOILS["expired-token"]
+    step("exchange", spoil.title)
+    step("use")
+    step("refused", spoil.remedy)
+    step("refresh")
+    page.locator("#token summary").click()
+    audit()
+    panel.call("save_note", title="Locker", text="14")
+    step("discover", "Stop")
+
+
+def test_the_steps_that_differ_for_the_owners_own_server(page, site, tmp_path, audit):
+    with Site(tmp_path / "data") as own:
+        page.goto(own.owner_link)
+        panel = Panel(page, own)
+        panel.press("Add a server")
+        panel.field("Address").fill(f"{site.url}/servers/vault/mcp")
+        audit("#gallery")
+        panel.press("Add it")
+        expect(page.locator("#composer .target code")).to_contain_text(str(site.port))
+        panel.press("Send")
+        take(panel, "discover")
+        at(panel, "register").get_by_label("Pre-registered").check()
+        audit(".ask:has(.credentials)")
+        page.get_by_label("Client id", exact=True).fill("wirelab")
+        take(panel, "register", "Run the rest")
+        audit(".ask:has([data-stage=consent] a)")
+
+
+def test_pages_for_failures(page, tmp_path, request, audit, visit):
+    def fail(status):
+        with page.expect_navigation() as navigation:
+            press(page, "Start the short exam")
+        assert navigation.value.status == status
+        audit()
+        page.goto(f"{site.url}/exam/")
+
+    # Not `with`, which would object to the tracebacks in its log.
+    site = Site(tmp_path / "data").start()
+    request.addfinalizer(site.stop)
+    visit(site.url, "search/?" + "q&" * 2000, status=400)
+    page.goto(f"{site.url}/exam/")
+    page.context.clear_cookies()
+    fail(403)
+    with closing(sqlite3.connect(site.data_dir / "wirelab.sqlite3")) as database:
+        database.execute(
+            "CREATE TRIGGER bug BEFORE INSERT ON learners_learner"
+            " BEGIN SELECT RAISE(ABORT, 'A fault in Wirelab'); END"
+        )
+        fail(500)
+        # SQLite reports this as it does a lock, but without the ten seconds' wait.
+        database.execute("DROP TABLE learners_learner")
+        fail(503)
 
 
 def test_missions(page, site, audit):
