@@ -1,5 +1,6 @@
 """`serve --workers`: starts the processes, starts again any that ends, and stops them in order."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -67,6 +68,7 @@ def supervise(
     count: int, listener: socket.socket, service: socket.socket | None, on_start: Callable[[], None]
 ) -> None:
     """The listeners stay open here, so a request waits for a process that is starting again."""
+    gc.enable()  # `serve` leaves that to the server, and this process runs none.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     web: list[_Worker] = []
     services: list[_Worker] = []
