@@ -4,8 +4,6 @@ import ifaddr
 
 from sandbox.addresses import in_url
 
-__all__ = ["in_url", "reachable_at"]
-
 
 def reachable_at(listening_on: str) -> list[str]:
     """What people type to reach a socket bound to this host. The one for this machine is first."""

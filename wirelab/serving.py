@@ -15,6 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.urls import reverse
 
 from learners.models import OwnerLink
+from sandbox.addresses import in_url
 from sandbox.host.servers import ServerListError
 from sandbox.panel import connections
 from sandbox.panel.benches import benches
@@ -120,7 +121,7 @@ def run(listener: socket.socket, on_start: Callable[[], None]) -> None:
 
         listeners.append(server.listen(settings.PEER_HOST, 0))
         name, private_port, *_ = listeners[1].getsockname()
-        homes.private = addresses.in_url(name), private_port
+        homes.private = in_url(name), private_port
         homes.public = hosts[0].strip("[]"), port
     _WebServer("wirelab.asgi:application", on_start).run(listeners)
 

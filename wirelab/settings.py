@@ -8,7 +8,8 @@ import environ
 import platformdirs
 from django.utils.functional import lazy
 
-from wirelab import addresses, datadir, extras
+from sandbox.addresses import in_url
+from wirelab import datadir, extras
 
 env = environ.Env()
 
@@ -42,7 +43,7 @@ _public = urlsplit(PUBLIC_URL)
 # `serve` adds the addresses that it listens on.
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if _public.hostname:
-    ALLOWED_HOSTS.append(addresses.in_url(_public.hostname))
+    ALLOWED_HOSTS.append(in_url(_public.hostname))
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.scheme == "https"
 if SECURE_SSL_REDIRECT:
