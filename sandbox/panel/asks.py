@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from sandbox.host.user import ConsentRequest, Decision, InputRequest
 from sandbox.panel.schemaform import SchemaForm
 from sandbox.wire import jsontext
+from sandbox.wire.trace import Trace
 from sandbox.wire.values import mapping, string
 
 _SECRET = re.compile(r"passw|passphrase|secret|api.?key|token|card.?number|cvv|cvc", re.IGNORECASE)
@@ -39,6 +40,14 @@ class Ask:
     id: str = field(default_factory=lambda: secrets.token_hex(4), init=False)
     reply: asyncio.Future[Any] = field(default_factory=asyncio.Future, init=False)
 
+    def context(self, on_show: Any) -> dict[str, Any]:
+        """What its template needs. `on_show` is the definition in the composer, just above it."""
+        return {}
+
+    def latest_arrow(self, trace: Trace) -> int:
+        """The arrow to open beside it, if any."""
+        return 0
+
 
 @dataclass(eq=False)
 class ConsentAsk(Ask):
@@ -60,6 +69,9 @@ class ConsentAsk(Ask):
         )
         diff = list(difflib.unified_diff(before, after, lineterm="", n=1))[2:]
         return [line for line in diff if not line.startswith("@@")]
+
+    def context(self, on_show: Any) -> dict[str, Any]:
+        return {"described": on_show == self.request.definition}
 
     def answer(self, choice: str) -> None:
         self.reply.set_result(choice if choice in ("once", "always") else "deny")
@@ -112,6 +124,9 @@ class InputAsk(Ask):
         if self.mode not in schemas:
             return None
         return SchemaForm(schemas[self.mode], posted, prefix=f"ask-{self.id}")
+
+    def context(self, on_show: Any) -> dict[str, Any]:
+        return {"form": self.form({})}
 
     def accept(self, value: Any) -> None:
         response: dict[str, Any] = {"action": "accept"}

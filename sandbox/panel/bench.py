@@ -160,7 +160,7 @@ class Bench:
     def _grew(self, entry: Entry) -> None:
         was_full = len(self.trace) > MAX_ENTRIES or self._bytes >= MAX_BYTES
         self._take(entry)
-        self.draw(len(self.trace))
+        self.draw(1)  # This entry, unless the screens are still working through older ones.
         if self.full and not was_full:
             for operation in self.running.values():
                 operation.task.cancel()

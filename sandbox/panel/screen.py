@@ -17,10 +17,9 @@ from sandbox.display.inspection import Inspection
 from sandbox.display.rows import gravest_first
 from sandbox.host.host import CAPABILITIES
 from sandbox.panel import aspects, connections
-from sandbox.panel.asks import InputAsk
 from sandbox.panel.bench import Bench, Operation
 from sandbox.panel.shelves import shelves
-from sandbox.panel.stepper import StepAsk, held_token
+from sandbox.panel.stepper import held_token
 from sandbox.panel.subjects import Subject
 from sandbox.wire.trace import Message
 
@@ -83,6 +82,11 @@ class Screen:
         yield "".join([*self._diagram(), *self._own(), *self._questions(), *self._stage()])
         yield "".join([*self._rail(), *self._scope()])
 
+    @property
+    def _linted(self) -> bool:
+        """Until a long trace has all been drawn, some of its findings are missing."""
+        return len(self.bench.rows) == len(self.bench.trace)
+
     def _region(self, region: str, state: Hashable, html: Callable[[], str]) -> Iterator[str]:
         if region not in self._sent or self._sent[region] != state:
             self._sent[region] = state
@@ -122,16 +126,9 @@ class Screen:
             if ask.id not in self.asks:
                 # An older outcome would pass for this request's. One that comes later is shown.
                 self.dismissed = self._latest
-                if isinstance(ask, InputAsk):
-                    html = render("ask", ask=ask, form=ask.form({}))
-                elif isinstance(ask, StepAsk):
-                    html = render("ask", ask=ask)
-                    self.selected = ask.latest_arrow(self.bench.trace)
-                else:
-                    # The composer, just above, may be showing this very description.
-                    shown = self.subject.definition if self.subject else None
-                    html = render("ask", ask=ask, described=shown == ask.request.definition)
-                yield _swap("asks", html, "beforeend")
+                self.selected = ask.latest_arrow(self.bench.trace) or self.selected
+                context = ask.context(self.subject.definition if self.subject else None)
+                yield _swap("asks", render("ask", ask=ask, **context), "beforeend")
         self.asks = set(waiting)
 
     def _rail(self) -> Iterator[str]:
@@ -192,7 +189,7 @@ class Screen:
         shown = None if latest is self.dismissed else latest
         yield from self._region(
             "outcome",
-            (shown, bench.veiled),
+            (shown, bench.veiled, shown and self._linted),
             lambda: self._outcome(shown, news) if shown else "",
         )
         held = held_token(bench.host, self.server)
@@ -238,7 +235,8 @@ class Screen:
             ),
             lambda: "" if aspect == "diagram" else render(aspect, **aspects.context(aspect, bench)),
         )
-        yield from self._region("inspector", (self.selected, bench.veiled), self._inspector)
+        inspected = self.selected, bench.veiled, self.selected and self._linted
+        yield from self._region("inspector", inspected, self._inspector)
 
     def _inspector(self) -> str:
         bench, seq = self.bench, self.selected

@@ -8,10 +8,12 @@ from django.db import OperationalError
 
 from learners.identity import Visitor
 from reference_server import loopback
+from sandbox.display.text import with_code
 from sandbox.host.host import Refused, Request
 from sandbox.models import StoredTrace
 from sandbox.panel import bench as bench_module
 from sandbox.panel import benches as benches_module
+from sandbox.panel import screen as screen_module
 from sandbox.panel import storage
 from sandbox.panel.bench import Bench
 from sandbox.panel.benches import Benches
@@ -71,6 +73,7 @@ async def test_a_stored_trace_keeps_its_lanes_and_is_drawn_in_parts(open_bench):
     second.draw(1)
     assert [row.seq for row in second.rows] == [1]
     await listed(second)
+    second.draw(1)
     assert second.rows.drawing.lanes == first.rows.drawing.lanes
     assert [row.svg for row in second.rows][:2] == [row.svg for row in first.rows]
     assert [row.seq for row in second.rows] == [1, 2, 3, 4]
@@ -136,3 +139,28 @@ async def test_an_idle_bench_makes_way_but_an_open_one_does_not(open_bench, monk
         await open_bench("two")
     open_bench.benches.detach(first, watcher)
     assert (await open_bench("two")).key == "two"
+
+
+async def test_a_long_trace_that_is_added_to_at_once_is_still_drawn_in_parts(
+    open_bench, monkeypatch
+):
+    monkeypatch.setattr(screen_module, "ROWS_AT_ONCE", 10)
+    first = await open_bench()
+    first.connect(Connection("demo"))
+    for _ in range(50):
+        first.trace.add(Event(kind="note", text="Earlier"))
+    await open_bench.benches.close(first)
+
+    bench = await open_bench()
+    screen = screen_module.Screen(bench, bench.base_url, watcher)
+    raw = bench.host.draft(Request("demo", "tools/list")).with_header("Mcp-Method", "other")
+    await bench.send_raw("demo", raw).task
+    assert len(bench.rows) < 10
+
+    next(screen.updates())
+    screen.selected = seq = next(bench.trace.messages()).seq
+    sent = ["".join(screen.updates()) for _ in range(6)]
+    assert len(bench.rows) == len(bench.trace)
+    finding = with_code(bench.rows.findings(seq)[0].message)
+    assert finding not in sent[0]
+    assert "".join(sent).count(finding) == 2  # In the outcome, and in the inspector.
