@@ -81,11 +81,14 @@ class Field:
             yield from child.walk()
 
 
-def _exact(number: str) -> float:
+def _exact(number: str) -> None:
+    # A float keeps any 15 digits, and a list of numbers would take long to check one by one.
+    if len(number) <= 15 and "e" not in number and "E" not in number:
+        return
     with suppress(InvalidOperation):
-        value = float(number)
-        if number == repr(value) or Decimal(number) == Decimal(repr(value)):
-            return value
+        written = repr(float(number))
+        if number == written or Decimal(number) == Decimal(written):
+            return
     raise jsontext.NotJson(f"{number[:40]} would be rounded; the Raw tab sends it exactly")
 
 
