@@ -7,6 +7,7 @@ from sandbox.host.host import Request
 from sandbox.host.user import Unattended
 from sandbox.panel.connections import Connection
 from sandbox.panel.storage import saver
+from sandbox.wire.diagram import svg
 from tests.sandbox.panel.test_benches import listed, open_bench  # noqa: F401
 
 pytestmark = [pytest.mark.anyio, pytest.mark.django_db(transaction=True)]
@@ -23,6 +24,7 @@ async def test_an_open_sandbox_does_not_grow_with_its_calls(open_bench):  # noqa
             params = {"name": "greet", "arguments": {"name": "Ada" * 1000}}
             await bench.request(Request("demo", "tools/call", params)).task
         await saver.flush()
+        svg._attribute.cache_clear()  # It is bounded, shared by all sandboxes, and slow to fill.
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
