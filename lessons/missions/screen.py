@@ -15,6 +15,12 @@ from sandbox.wire.trace import Event
 class MissionScreen(Screen):
     bench: MissionBench
 
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        #: The talk in the first `_read` entries, which are slow to fetch again for every update.
+        self._said: list[tuple[str, str]] = []
+        self._read = 0
+
     def updates(self) -> Iterator[str]:
         # First, so that the panel's own news, such as a consent prompt, has the last word on focus.
         yield "".join(self._mission())
@@ -55,8 +61,9 @@ class MissionScreen(Screen):
         )
 
     def _talk(self) -> list[tuple[str, str]]:
-        said = []
-        for entry in self.bench.trace:
+        said, unread = self._said, self.bench.trace.entries[self._read :]
+        self._read += len(unread)
+        for entry in unread:
             if isinstance(entry, Event) and entry.kind == "say":
                 said.append(("user", entry.text))
             elif isinstance(entry, Event) and entry.data.get("topic") == REMARK:

@@ -83,7 +83,8 @@ def _page(request: HttpRequest, course: Course, lesson: Lesson, ran: Live | None
     )
     drawings = tuple(live.html(request) for live in lives)
     socket = authoring.socket_url(standing, course, lesson)
-    top, prose, run_form, bottom = _shared(course, lesson, drawings, standing.owner, socket)
+    shared = _shared.__wrapped__ if ran else _shared  # Nobody else will see this run.
+    top, prose, run_form, bottom = shared(course, lesson, drawings, standing.owner, socket)
     token, quiz = csrf_input(request), []
     if not lesson.reference:
         quiz = panel.build(request, course, standing, lesson, panel.Focus.of(request), token, ran)

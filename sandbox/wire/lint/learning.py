@@ -18,7 +18,7 @@ from sandbox.wire.lint.memory import (
 from sandbox.wire.methods import ACKNOWLEDGED, CANCELLED, CHANGES, DISCOVER, LISTS, PROGRESS
 from sandbox.wire.protocol import LEGACY_REVISIONS, REVISION, SSE, UNSUPPORTED_VERSION
 from sandbox.wire.trace import Event
-from sandbox.wire.values import array, is_number, key_of, mapping, objects, string
+from sandbox.wire.values import array, is_integer, is_number, key_of, mapping, objects, string
 
 
 def learn(seen: Seen) -> None:
@@ -78,6 +78,10 @@ def _close(peer: Peer, call: Call, *, answered: bool) -> None:
 
 def _forget(peer: Peer, call: Call) -> None:
     message = call.message
+    if is_integer(message.id):
+        peer.forgotten_through = max(peer.forgotten_through, message.id)
+    else:
+        peer.forgotten_names = True
     peer.posts.pop(message.seq, None)
     peer.authorization.requests.pop(message.seq, None)
     for store, name in ((peer.closed, message.id), (peer.tokens, call.meta.get("progressToken"))):

@@ -1,5 +1,6 @@
 """What the linter remembers of a conversation. Every store is bounded, and forgets the oldest."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -151,6 +152,9 @@ class Peer:
     max_answered: int = MAX_REMEMBERED
     #: The latest requests to be answered outside any session.
     answered: deque[Call] = field(default_factory=deque)
+    #: Of the answered requests since forgotten: the highest id, and whether any id was no integer.
+    forgotten_through: float = -math.inf
+    forgotten_names: bool = False
     #: Requests by (sent by the client, id).
     open: FIFOCache[Any, Call] = field(default_factory=_recent)
     closed: FIFOCache[Any, Call] = field(default_factory=_recent)
@@ -188,7 +192,9 @@ class Peer:
     tasks: FIFOCache[str, Task] = field(default_factory=_recent)
 
     def may_predate_log(self, request_id: Any) -> bool:
-        """Whether a request with an id that was never seen could be one that the log missed."""
+        """Whether a request with an id that is not known could have been missed or forgotten."""
+        if request_id <= self.forgotten_through if is_integer(request_id) else self.forgotten_names:
+            return True
         if self.partial or self.first is None:
             return True
         if self.first.method in ("initialize", "server/discover"):

@@ -303,6 +303,17 @@ def test_a_request_that_was_forgotten_is_not_held_against_its_answer():
 
 
 @pytest.mark.parametrize(
+    ("ids", "unused"), [((1, 2, 3), 4), (("a", "b", 3), 4), ((1, 2, 3), "never")]
+)
+def test_cancelling_a_request_that_was_answered_and_forgotten_is_no_fault(ids, unused):
+    script = [*discovery(tools={}), *(each for id in ids for each in (call(id), answer(id)))]
+    script += [sent(notice("notifications/cancelled", requestId=id)) for id in (ids[1], unused)]
+    linter, trace = Linter(max_answered=1), trace_of(script)
+    found = [(each.seq, each.rule.id) for entry in trace for each in linter.feed(entry)]
+    assert found == [(len(trace), "stray-cancellation")]
+
+
+@pytest.mark.parametrize(
     ("members", "expected"),
     [
         ({"isError": "true"}, '`result.isError` is "true", but must be true or false.'),
