@@ -120,7 +120,9 @@ def test_a_workshop(site, new_page):
     expect(teacher.locator(".hurdle a")).to_be_focused()
     teacher.locator(".hurdle").get_by_role("link", name="Zoë").click()
     expect(teacher.get_by_role("heading", name="Zoë <b>: Say hello")).to_be_visible()
-    teacher.locator("#rows .row").nth(1).click()
+    # The site has only just started, so the response may still be on its way.
+    eventually(lambda: teacher.reload() and teacher.locator("#rows .row").count() > 1)
+    teacher.locator("#rows .row").last.click()
     expect(teacher.locator("#step-back")).to_be_visible()
     teacher.goto(f"{grid}questions/")
     expect(teacher.locator(".pulls .wrong").first).to_have_text(re.compile("Cherry.*100%"))
