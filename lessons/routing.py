@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from django.urls import path
 
-from lessons import authoring
+from lessons import authoring, teaching
 from lessons.course import library
 from lessons.course.model import Course
 from lessons.missions.consumer import MissionConsumer
@@ -24,11 +24,12 @@ sockets: list[Any] = [
 
 
 async def _prepare(course: Course) -> None:
-    """Search and missions need every lesson rendered, which their first user shouldn't wait for."""
+    """Search, missions and exam results read every lesson, which nobody should wait for."""
     await asyncio.sleep(PREPARE_AFTER)
     for lesson in course.files:
         await asyncio.to_thread(getattr, lesson, "body")
     await asyncio.to_thread(index.shared().search, library.current(), Query.of(""))
+    await asyncio.to_thread(teaching.indexed, library.current())
 
 
 @asynccontextmanager

@@ -4,9 +4,12 @@ A quiz question has its own lesson. An exam question gets the section whose word
 its own, in the lesson that it names or, failing that, in those that share a competency with it.
 """
 
+import json
 import sqlite3
-from collections.abc import Mapping, Sequence
-from contextlib import closing
+import threading
+import weakref
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import quote
@@ -16,7 +19,11 @@ from lessons.quiz.lookup import Key, key_of, lesson_of
 from lessons.search.query import fold, stems
 from lessons.search.sections import markup, sections
 
-_RANKED = "SELECT rowid FROM sections WHERE sections MATCH ? ORDER BY bm25(sections, 2, 1)"
+_TABLE = "CREATE VIRTUAL TABLE sections USING fts5(heading, text, tokenize='ascii')"
+# Without the `+`, SQLite would run the search again for each of the rows.
+_BEST = """SELECT rowid FROM sections
+    WHERE sections MATCH ? AND +rowid IN (SELECT value FROM json_each(?))
+    ORDER BY bm25(sections, 2, 1) LIMIT 1"""
 
 
 @dataclass(frozen=True)
@@ -45,26 +52,39 @@ def _candidates(course: Course, question: Question) -> Sequence[Lesson]:
     return [lesson for lesson in course.lessons if shared(lesson.competencies)] or course.lessons
 
 
-@lru_cache(maxsize=1)
-def _exam_places(course: Course) -> Mapping[Key, Place]:
-    places: list[Place] = []
-    found = {}
-    with closing(sqlite3.connect(":memory:")) as index:
-        index.execute("CREATE VIRTUAL TABLE sections USING fts5(heading, text, tokenize='ascii')")
+class _Sections:
+    """A course's, ranked for each exam question when it is first asked about."""
+
+    def __init__(self, course: Course) -> None:
+        self._course, self._lock = course, threading.Lock()
+        self._found: dict[Key, Place] = {}
+        self._places: list[Place] = []
+        self._rows: dict[Lesson, list[int]] = defaultdict(list)
+        self._index = sqlite3.connect(":memory:", check_same_thread=False)
+        weakref.finalize(self, self._index.close)
+        self._index.execute(_TABLE)
         for lesson in course.lessons:
             for section in sections(*markup(lesson)):
-                places.append(Place(lesson, section.anchor, section.heading))
+                self._places.append(Place(lesson, section.anchor, section.heading))
+                self._rows[lesson].append(len(self._places))
                 texts = [" ".join(stems(fold(text))) for text in (section.heading, section.text)]
-                index.execute("INSERT INTO sections VALUES (?, ?)", texts)
-        for question in course.exam_questions:
-            wanted = " OR ".join(f'"{word}"' for word in sorted(_words(question))) or '""'
-            ranked = [places[row - 1] for (row,) in index.execute(_RANKED, [wanted])]
-            if lessons := _candidates(course, question):
-                within = (place for place in ranked if place.lesson in lessons)
-                found[key_of(question)] = next(within, Place(lessons[0]))
-    return found
+                self._index.execute("INSERT INTO sections VALUES (?, ?)", texts)
+
+    def place_of(self, question: Question) -> Place:
+        with self._lock:
+            if (key := key_of(question)) not in self._found:
+                lessons = _candidates(self._course, question)
+                rows = json.dumps([row for lesson in lessons for row in self._rows[lesson]])
+                wanted = " OR ".join(f'"{word}"' for word in sorted(_words(question))) or '""'
+                best = self._index.execute(_BEST, [wanted, rows]).fetchone()
+                self._found[key] = self._places[best[0] - 1] if best else Place(lessons[0])
+            return self._found[key]
+
+
+indexed = lru_cache(maxsize=1)(_Sections)
 
 
 def place_of(course: Course, question: Question) -> Place | None:
-    lesson = lesson_of(course, question)
-    return Place(lesson) if lesson else _exam_places(course).get(key_of(question))
+    if lesson := lesson_of(course, question):
+        return Place(lesson)
+    return indexed(course).place_of(question) if course.lessons else None

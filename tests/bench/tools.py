@@ -118,7 +118,7 @@ def rate(port, requests, expected=b"", duration=3, connections=16):
     return asyncio.run(run())
 
 
-def rates(contenders, rounds=3):
+def rates(contenders, rounds=5):
     """Each one's median rate. They take turns, so that a busy moment slows them all."""
     for arguments in contenders.values():
         rate(*arguments, duration=1)

@@ -9,6 +9,7 @@ from sandbox.panel.connections import Connection
 from sandbox.panel.storage import saver
 from sandbox.wire.diagram import svg
 from tests.sandbox.panel.test_benches import listed, open_bench  # noqa: F401
+from tests.site import ROOT
 
 pytestmark = [pytest.mark.anyio, pytest.mark.django_db(transaction=True)]
 
@@ -26,14 +27,15 @@ async def test_an_open_sandbox_does_not_grow_with_its_calls(open_bench):  # noqa
         await saver.flush()
         svg._attribute.cache_clear()  # It is bounded, shared by all sandboxes, and slow to fill.
         gc.collect()
-        return tracemalloc.get_traced_memory()[0]
+        # The server, which is in this process, has bounded caches of its own.
+        ours = tracemalloc.Filter(True, f"{ROOT}/sandbox/*")
+        return sum(each.size for each in tracemalloc.take_snapshot().filter_traces([ours]).traces)
 
-    await held_after(5)
     tracemalloc.start()
     try:
-        early, late = await held_after(30), await held_after(100)
+        early, late = await held_after(40), await held_after(100)
     finally:
         tracemalloc.stop()
     assert "Hello, Ada" in bench.trace[len(bench.trace) - 1].text
-    assert (late - early) / 100 < 1000  # Each call's messages alone are over 6,000 bytes.
+    assert (late - early) / 100 < 1000  # A request's text alone is over 3,000 bytes.
     assert not any(row.findings for row in bench.rows)
