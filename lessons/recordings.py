@@ -40,6 +40,7 @@ class Recording:
     at: datetime = field(default_factory=timezone.now)
     #: Its HTML for each place where it has been shown, kept for as long as it is.
     drawn: dict[Hashable, str] = field(default_factory=dict)
+    drawing: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def edit_url(self) -> str:

@@ -1,9 +1,10 @@
 """A lesson's page, its exchanges and its files."""
 
 import mimetypes
+import threading
 from collections.abc import Sequence
-from functools import lru_cache
 
+from cachetools import LRUCache, cached
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_safe
@@ -47,7 +48,8 @@ def _place(course: Course, lesson: Lesson) -> dict[str, object]:
     return {"track": track, "number": number, "before": before, "after": after}
 
 
-@lru_cache(maxsize=512)
+# With a condition, so that a class which opens a lesson together waits for one rendering.
+@cached(LRUCache(maxsize=512), condition=threading.Condition())
 def _shared(
     course: Course, lesson: Lesson, drawings: tuple[str, ...], owner: bool, socket: str
 ) -> list[Piece]:

@@ -59,11 +59,12 @@ class Live:
         # A curl command names the site as its reader knows it, so that is part of the drawing.
         key = self.url, self.exchange.title, request.META.get("HTTP_HOST")
         drawn = self.recording.drawn
-        if not (html := drawn.get(key)):
-            if len(drawn) >= MAX_DRAWINGS:
-                drawn.clear()
-            html = drawn[key] = self.render(request)
-        return html
+        with self.recording.drawing:
+            if key not in drawn:
+                if len(drawn) >= MAX_DRAWINGS:
+                    drawn.clear()
+                drawn[key] = self.render(request)
+            return drawn[key]
 
     def run_again(self, request: HttpRequest) -> "Live":
         recording = Recording(trouble=TOO_MANY)
