@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from urllib.parse import urlencode
 
 from django.http import HttpRequest
 
@@ -18,6 +17,7 @@ from lessons.quiz import card
 from lessons.quiz.paper import Paper, Unanswered, seal
 from lessons.quiz.sitting import Sitting
 from lessons.views.live import PATIENCE, Live
+from lessons.views.redirects import with_query
 
 #: Why what was sent was not graded. Addresses carry the name, so that they can't carry other words.
 NOTICES = {
@@ -43,11 +43,6 @@ class Focus:
     def of(cls, request: HttpRequest) -> "Focus":
         query = request.GET
         return cls(query.get("question", ""), query.get("notice", ""), query.getlist("order"))
-
-    @property
-    def query(self) -> str:
-        given = {name: value for name, value in vars(self).items() if value}
-        return f"?{urlencode(given, doseq=True)}" if given else ""
 
 
 @dataclass(frozen=True)
@@ -88,7 +83,7 @@ def prediction(sitting: Sitting, question: Question) -> Live | None:
     if not any(each.correct or each.version == version for each in sitting.tries(question)):
         return None
     live = Live.within(sitting.lesson, question.exchange)
-    return replace(live, url=live.url + Focus(question.id).query)
+    return replace(live, url=with_query(live.url, question=question.id))
 
 
 def _result(request: HttpRequest, live: Live | None, ran: Live | None) -> Piece:

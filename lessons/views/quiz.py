@@ -1,6 +1,6 @@
 """Answering a quiz. Without htmx a POST ends in a redirect, so that reloading repeats nothing."""
 
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_http_methods
 
 from learners.identity import visitor_of
@@ -14,6 +14,7 @@ from lessons.views import panel
 from lessons.views.lesson import find
 from lessons.views.live import RUNS, base_url
 from lessons.views.panel import Focus
+from lessons.views.redirects import see
 from sandbox.htmx import by_htmx
 from sandbox.throttle import Throttle
 
@@ -61,7 +62,7 @@ def quiz(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method == "POST":
         focus = _act(request, Sitting.of(Progress.objects.standing(visitor), lesson))
     if not by_htmx(request):
-        return HttpResponseRedirect(f"{lesson.url}{focus.query}#quiz-card", status=303)
+        return see(lesson.url, anchor="#quiz-card", **vars(focus))
     standing = Progress.objects.standing(visitor)
     card = panel.build(request, course, standing, lesson, focus, csrf_input(request))
     return joined(request, [*card, *sidebar.build(course, lesson, standing.learned)])

@@ -6,6 +6,11 @@ from urllib.parse import urlencode
 from django.http import HttpResponse, HttpResponseRedirect
 
 
-def see(address: str, **query: Any) -> HttpResponse:
+def with_query(address: str, **query: Any) -> str:
+    """Empty values are left out."""
     search = urlencode({name: value for name, value in query.items() if value}, doseq=True)
-    return HttpResponseRedirect(f"{address}?{search}" if search else address, status=303)
+    return f"{address}?{search}" if search else address
+
+
+def see(address: str, *, anchor: str = "", **query: Any) -> HttpResponse:
+    return HttpResponseRedirect(with_query(address, **query) + anchor, status=303)
