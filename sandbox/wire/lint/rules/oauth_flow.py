@@ -22,6 +22,12 @@ def _sent(seen: Seen, *steps: oauth.Purpose) -> dict[str, str]:
     return oauth.parameters(seen.message) if oauth.step_of(seen.message) in steps else {}
 
 
+def _granted(seen: Seen) -> dict[str, str]:
+    """The parameters of the request, if this is a response that issues a token."""
+    request = seen.peer.authorization.success(seen.message, oauth.TOKEN)
+    return oauth.parameters(request) if request and "access_token" in seen.body else {}
+
+
 def _origin_of_code(seen: Seen) -> Return | None:
     """For a token request, the authorization response that brought its code."""
     code = _sent(seen, oauth.TOKEN).get("code")
@@ -195,9 +201,7 @@ def unchecked_state(seen: Seen) -> Faults:
     by="server",
 )
 def pkce_not_enforced(seen: Seen) -> Faults:
-    memory = seen.peer.authorization
-    request = memory.success(seen.message, oauth.TOKEN)
-    sent = oauth.parameters(request) if request and "access_token" in seen.body else {}
+    memory, sent = seen.peer.authorization, _granted(seen)
     returned = memory.codes.get(sent["code"]) if "code" in sent else None
     if returned and "code_challenge" in returned.asked and "code_verifier" not in sent:
         yield "The server issued a token for a code that came with no code_verifier."
@@ -212,10 +216,7 @@ def pkce_not_enforced(seen: Seen) -> Faults:
     by="server",
 )
 def code_accepted_twice(seen: Seen) -> Faults:
-    memory = seen.peer.authorization
-    request = memory.success(seen.message, oauth.TOKEN)
-    issued = request and "access_token" in seen.body
-    if request and issued and oauth.parameters(request).get("code") in memory.redeemed:
+    if _granted(seen).get("code") in seen.peer.authorization.redeemed:
         yield "The server issued a token for a code that it had already accepted."
 
 
