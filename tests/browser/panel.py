@@ -1,5 +1,7 @@
 """Driving the panel as a learner does."""
 
+import re
+
 from playwright.sync_api import expect
 
 
@@ -53,3 +55,9 @@ class Panel:
         self.page.locator("#rows .row:has([data-arrow=request])").last.click()
         expect(self.inspector).to_contain_text("Host →")
         return self.inspector
+
+    def hold_flight(self):
+        """Gives the reservation's id."""
+        self.call("hold_flight", flight_id="WL101")
+        expect(self.outcome).to_contain_text("reservation_id")
+        return re.search(r'"reservation_id": "(.+?)"', self.outcome.inner_text())[1]

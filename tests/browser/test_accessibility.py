@@ -1,6 +1,5 @@
 """axe-core finds nothing on any kind of page, light on a desktop or dark on a phone."""
 
-import re
 import sqlite3
 from contextlib import closing
 
@@ -155,9 +154,7 @@ def test_the_sandbox(page, site, audit):
 
     panel = Panel(page, site, "server=flights")
     panel.press("Send")
-    panel.call("hold_flight", flight_id="WL101")
-    expect(panel.outcome).to_contain_text("reservation_id")
-    handle = re.search(r'"reservation_id": "(.+?)"', panel.outcome.inner_text())[1]
+    handle = panel.hold_flight()
     panel.call("book_flight", reservation_id=handle)
     audit(".ask:has(.field)")
     panel.press("Decline")

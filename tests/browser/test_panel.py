@@ -1,7 +1,6 @@
 """The protocol's features, from the browser."""
 
 import json
-import re
 
 import pytest
 from playwright.sync_api import expect
@@ -160,9 +159,7 @@ def test_servers_share_one_registry_and_each_sees_only_its_own_traffic(page, sit
 def test_a_booking_asks_by_form_and_then_by_url(page, site):
     panel = Panel(page, site, "server=flights")
     panel.press("Send")
-    panel.call("hold_flight", flight_id="WL101")
-    expect(panel.outcome).to_contain_text("reservation_id")
-    handle = re.search(r'"reservation_id": "(.+?)"', panel.outcome.inner_text())[1]
+    handle = panel.hold_flight()
 
     panel.call("book_flight", reservation_id=handle)
     ask = page.locator(".ask")
